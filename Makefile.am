@@ -1,0 +1,22 @@
+AM_CPPFLAGS = -include config.h -I$(srcdir) -I$(srcdir)/src \
+	$(HWLOC_CFLAGS) $(NUMA_CFLAGS) $(JANSSON_CFLAGS) $(SMARTCOLS_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
+ARFLAGS = cr
+
+# All but main(), so that the tests can link it.
+noinst_LIBRARIES = libgpusol.a
+libgpusol_a_SOURCES =
+GPUSOL_LIBS = libgpusol.a $(HWLOC_LIBS) $(NUMA_LIBS) $(JANSSON_LIBS) $(SMARTCOLS_LIBS)
+
+bin_PROGRAMS = gpusol
+gpusol_SOURCES = src/main.c
+gpusol_LDADD = $(GPUSOL_LIBS)
+gpusol_DEPENDENCIES = libgpusol.a
+
+EXTRA_DIST = LICENSE bootstrap
+CLEANFILES =
+
+include kernels/Makemodule.am
+include src/Makemodule.am
+include topo/Makemodule.am
+include tests/Makemodule.am

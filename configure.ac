@@ -1,0 +1,43 @@
+AC_PREREQ([2.69])
+AC_INIT([gpusol], [0.1.0])
+AC_CONFIG_SRCDIR([src/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar dist-xz no-dist-gzip -Wall -Wno-portability -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+AC_PROG_RANLIB
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([install pkg-config (Debian) or pkgconf (Fedora)])])
+PKG_PROG_PKG_CONFIG
+
+dnl Only a change to the kernels' templates needs m4: the tarball has the PTX.
+AC_CHECK_PROGS([M4], [gm4 m4], [m4])
+
+dnl GPUSOL_LIBRARY(prefix, pkg-config module, Debian package, Fedora package)
+AC_DEFUN([GPUSOL_LIBRARY], [PKG_CHECK_MODULES([$1], [$2], [],
+	[AC_MSG_ERROR([$2 is missing: install $3 (Debian) or $4 (Fedora)])])])
+
+GPUSOL_LIBRARY([HWLOC], [hwloc >= 2.2], [libhwloc-dev], [hwloc-devel])
+GPUSOL_LIBRARY([NUMA], [numa], [libnuma-dev], [numactl-devel])
+GPUSOL_LIBRARY([JANSSON], [jansson >= 2.11], [libjansson-dev], [jansson-devel])
+GPUSOL_LIBRARY([SMARTCOLS], [smartcols >= 2.31], [libsmartcols-dev], [libsmartcols-devel])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([round], [m])
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.13], [],
+	[AC_MSG_WARN([the tests need Check: install check (Debian) or check-devel (Fedora)])])
+
+AC_ARG_VAR([CUDA_HOME], [the CUDA toolkit, which only some tests use @<:@/usr/local/cuda@:>@])
+: "${CUDA_HOME:=/usr/local/cuda}"
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings"
+WARNINGS="$WARNINGS -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wpointer-arith"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

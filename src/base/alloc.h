@@ -1,0 +1,32 @@
+/* Small allocations, which end the process if they fail, and release at the end of a scope. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define scoped(function) __attribute__((cleanup(function)))
+#define autofree scoped(free_indirect)
+
+static inline void free_indirect(void *pointer)
+{
+	free(*(void **)pointer);
+}
+
+/* Returns what an allocating call returned, unless that is NULL. */
+void *allocated(void *pointer) __attribute__((returns_nonnull));
+
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((returns_nonnull));
+char *xasprintf(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));
+char *xvasprintf(const char *format, va_list args) PRINTF(1, 0) __attribute__((returns_nonnull));
+
+/* Makes room for element `count` of an array that has grown only through this call. */
+void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+#define array_append(array, count, value)                                                          \
+	((array) = array_grow(array, count, sizeof(__typeof__(*(array)))),                         \
+	 (array)[(count)++] = (value))

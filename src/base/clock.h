@@ -1,0 +1,13 @@
+/* The host's clock. */
+#pragma once
+
+#include <time.h>
+
+/* Seconds since some fixed moment, the same for every process of the machine. */
+static inline double clock_seconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

@@ -1,0 +1,214 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define LINK_LIMIT 40
+
+void contents_free(struct contents *contents)
+{
+	free(contents->data);
+	*contents = (struct contents){ 0 };
+}
+
+/* Stops at the end, or as soon as there is more than `limit`. */
+static int read_all(int fd, size_t limit, struct contents *contents)
+{
+	size_t capacity = 0;
+	ssize_t got;
+
+	do {
+		if (contents->size == capacity) {
+			capacity = capacity ? 2 * capacity : 64 * KIB;
+			capacity = capacity > limit ? limit + 1 : capacity;
+			contents->data = allocated(realloc(contents->data, capacity + 1));
+		}
+		got = read(fd, contents->data + contents->size, capacity - contents->size);
+		if (got < 0)
+			return -1;
+		contents->size += (size_t)got;
+	} while (got > 0 && contents->size <= limit);
+	contents->data[contents->size] = '\0';
+	return 0;
+}
+
+int file_read(const char *path, size_t limit, struct contents *contents, struct error *err)
+{
+	const size_t mark = strlen(BYTE_ORDER_MARK);
+	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+
+	*contents = (struct contents){ 0 };
+	if (fd < 0)
+		return fail(err, STATUS_USAGE, "cannot read %s: %s", path, strerror(errno));
+
+	int cause = read_all(fd, limit, contents) < 0 ? errno : 0;
+
+	close(fd);
+	if (cause)
+		return fail(err, STATUS_USAGE, "cannot read %s: %s", path, strerror(cause));
+	if (contents->size > limit)
+		return fail(err, STATUS_USAGE, "%s is larger than the limit of %s", path,
+			    format_size(limit).text);
+	if (!strncmp(contents->data, BYTE_ORDER_MARK, mark)) {
+		contents->size -= mark;
+		memmove(contents->data, contents->data + mark, contents->size + 1);
+	}
+	return 0;
+}
+
+static int write_all(int fd, const struct contents *contents)
+{
+	for (size_t done = 0; done < contents->size;) {
+		ssize_t wrote = write(fd, contents->data + done, contents->size - done);
+
+		if (wrote < 0)
+			return -1;
+		done += (size_t)wrote;
+	}
+	return 0;
+}
+
+/* Closes `fd` after work that returned `result`, and keeps the errno of the first failure. */
+static int close_after(int fd, int result)
+{
+	int cause = errno;
+
+	if (close(fd) < 0 && result == 0)
+		return -1;
+	errno = cause;
+	return result;
+}
+
+/* Where a chain of symbolic links ends. Unlike realpath(), the end need not exist. */
+static char *link_target(const char *path)
+{
+	char *current = xstrdup(path);
+
+	for (int i = 0; i < LINK_LIMIT; i++) {
+		char target[PATH_MAX] = "";
+
+		if (readlink(current, target, sizeof(target) - 1) < 0)
+			break;
+
+		autofree char *link = current;
+
+		current = target[0] == '/' ? xstrdup(target)
+					   : xasprintf("%s/%s", dirname(link), target);
+	}
+	return current;
+}
+
+static char *directory_of(const char *path)
+{
+	autofree char *copy = xstrdup(path);
+
+	return xstrdup(dirname(copy));
+}
+
+/* Our own output stream, if that is what `file` is: replacing it would lose what it holds. */
+static int standard_stream(const struct stat *file)
+{
+	struct stat stream;
+
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fstat(fd, &stream) == 0 && stream.st_dev == file->st_dev &&
+		    stream.st_ino == file->st_ino)
+			return fd;
+	return -1;
+}
+
+static mode_t new_file_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+static int replace(const char *path, mode_t mode, const struct contents *contents)
+{
+	autofree char *target = link_target(path);
+	autofree char *directory = directory_of(target);
+	autofree char *temporary = xasprintf("%s/.gpusol-XXXXXX", directory);
+	int fd = mkostemp(temporary, O_CLOEXEC);
+
+	if (fd < 0)
+		return -1;
+
+	bool written = fchmod(fd, mode) == 0 && write_all(fd, contents) == 0 && fsync(fd) == 0;
+
+	if (close_after(fd, written ? 0 : -1) == 0 && rename(temporary, target) == 0)
+		return 0;
+
+	int cause = errno;
+
+	unlink(temporary);
+	errno = cause;
+	return -1;
+}
+
+static int save(const char *path, const struct contents *contents)
+{
+	struct stat file;
+
+	if (stat(path, &file) < 0)
+		return errno == ENOENT ? replace(path, new_file_mode(), contents) : -1;
+
+	int fd = standard_stream(&file);
+
+	if (fd >= 0)
+		return write_all(fd, contents);
+	if (S_ISREG(file.st_mode))
+		return replace(path, file.st_mode & 0777, contents);
+	fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+	return fd < 0 ? -1 : close_after(fd, write_all(fd, contents));
+}
+
+int file_save(const char *path, const struct contents *contents, struct error *err)
+{
+	if (save(path, contents) < 0)
+		return fail(err, STATUS_USAGE, "cannot write %s: %s", path, strerror(errno));
+	return 0;
+}
+
+/* The errno that saving would meet, or 0. */
+static int obstacle(const char *path)
+{
+	autofree char *target = link_target(path);
+	autofree char *directory = directory_of(target);
+	struct stat file;
+
+	if (stat(path, &file) < 0) {
+		if (errno != ENOENT || !*path || path[strlen(path) - 1] == '/')
+			return errno;
+	} else if (S_ISDIR(file.st_mode)) {
+		return EISDIR;
+	} else if (standard_stream(&file) >= 0) {
+		return 0;
+	} else if (access(path, W_OK) < 0) {
+		return errno;
+	} else if (!S_ISREG(file.st_mode)) {
+		return 0;
+	}
+	return access(directory, W_OK | X_OK) < 0 ? errno : 0;
+}
+
+int file_check_writable(const char *path, struct error *err)
+{
+	int cause = obstacle(path);
+
+	if (cause)
+		return fail(err, STATUS_USAGE, "cannot write %s: %s", path, strerror(cause));
+	return 0;
+}

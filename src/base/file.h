@@ -1,0 +1,26 @@
+/* Whole files, in and out. Failures are STATUS_USAGE and name the file. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* What a file holds, followed by a NUL. */
+struct contents {
+	char *data;
+	size_t size;
+};
+
+void contents_free(struct contents *contents);
+
+/* Reads at most `limit` bytes, less a leading byte-order mark. "-" is standard input. */
+int file_read(const char *path, size_t limit, struct contents *contents, struct error *err);
+
+/*
+ * Replaces a file atomically, so that a failure leaves the older one as it was. A symbolic link
+ * is followed. A device or a pipe is written to, and stays what it is.
+ */
+int file_save(const char *path, const struct contents *contents, struct error *err);
+
+/* Fails if file_save() plainly would, so that nobody waits for a result that cannot be kept. */
+int file_check_writable(const char *path, struct error *err);

@@ -1,0 +1,12 @@
+/* Order statistics. Each is NAN for no values, and leaves the values in their order. */
+#pragma once
+
+#include <stddef.h>
+
+/* The value below which `fraction` of the values lie, interpolated between neighbours. */
+double stats_quantile(const double *values, size_t count, double fraction);
+
+double stats_median(const double *values, size_t count);
+
+/* The interquartile range as a percentage of the median. NAN for a single value. */
+double stats_spread_pct(const double *values, size_t count);

@@ -1,0 +1,209 @@
+#include "base/units.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+#define DIGITS "0123456789"
+
+static const char *const binary_units[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+
+void numbers_free(struct numbers *numbers)
+{
+	free(numbers->values);
+	*numbers = (struct numbers){ 0 };
+}
+
+void list_free(struct list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i]);
+	free(list->items);
+	*list = (struct list){ 0 };
+}
+
+int parse_list(const char *text, struct list *list, struct error *err)
+{
+	autofree char *copy = xstrdup(text);
+	char *rest = copy;
+
+	for (char *item; (item = strsep(&rest, ","));) {
+		text_flatten(item);
+		if (!*item)
+			return fail(err, STATUS_USAGE, "a value is missing in '%s'", text);
+		if (list->count == LIST_LIMIT)
+			return fail(err, STATUS_USAGE, "more than %d values", LIST_LIMIT);
+		array_append(list->items, list->count, xstrdup(item));
+	}
+	return 0;
+}
+
+/* The bytes in one of a unit, or 0 if it is none. */
+static uint64_t unit_bytes(const char *unit)
+{
+	static const char prefixes[] = "kmgt";
+	uint64_t bytes = 1;
+	uint64_t base;
+
+	if (!*unit || !strcasecmp(unit, "b"))
+		return 1;
+
+	const char *prefix = strchr(prefixes, tolower((unsigned char)*unit));
+
+	if (!prefix)
+		return 0;
+	if (!unit[1] || !strcasecmp(unit + 1, "i") || !strcasecmp(unit + 1, "ib"))
+		base = 1024;
+	else if (!strcasecmp(unit + 1, "b"))
+		base = 1000;
+	else
+		return 0;
+	for (const char *p = prefixes; p <= prefix; p++)
+		bytes *= base;
+	return bytes;
+}
+
+int parse_size(const char *text, uint64_t *bytes, struct error *err)
+{
+	autofree char *number = xstrdup(text);
+
+	text_flatten(number);
+
+	char *unit = number + strspn(number, DIGITS ".");
+	uint64_t scale = unit_bytes(unit + (*unit == ' '));
+	char *end;
+
+	*unit = '\0';
+
+	double value = strtod(number, &end);
+
+	if (!scale || end == number || *end)
+		return fail(err, STATUS_USAGE, "'%s' is not a size such as 4096, 64K or 1.5GiB",
+			    text);
+	if (scale == 1 && strchr(number, '.'))
+		return fail(err, STATUS_USAGE, "'%s' is not a whole number", text);
+	if (value * (double)scale > (double)SIZE_LIMIT)
+		return fail(err, STATUS_USAGE, "'%s' is above the limit of %s", text,
+			    format_size(SIZE_LIMIT).text);
+	*bytes = (uint64_t)llround(value * (double)scale);
+	return 0;
+}
+
+static int add_size(struct numbers *sizes, uint64_t bytes, struct error *err)
+{
+	for (size_t i = 0; i < sizes->count; i++)
+		if (sizes->values[i] == bytes)
+			return 0;
+	if (sizes->count == LIST_LIMIT)
+		return fail(err, STATUS_USAGE, "more than %d values", LIST_LIMIT);
+	array_append(sizes->values, sizes->count, bytes);
+	return 0;
+}
+
+static int add_size_range(struct numbers *sizes, const char *text, struct error *err)
+{
+	const char *colon = strchrnul(text, ':');
+	autofree char *start = allocated(strndup(text, (size_t)(colon - text)));
+	uint64_t first;
+	uint64_t last;
+
+	if (parse_size(start, &first, err) < 0 ||
+	    parse_size(*colon ? colon + 1 : start, &last, err) < 0)
+		return -1;
+	if (first == 0)
+		return fail(err, STATUS_USAGE, "'%s' must be above zero", start);
+	if (first > last)
+		return fail(err, STATUS_USAGE, "the range '%s' is reversed", text);
+	for (uint64_t bytes = first; bytes < last; bytes *= 2)
+		if (add_size(sizes, bytes, err) < 0)
+			return -1;
+	return add_size(sizes, last, err);
+}
+
+int parse_sizes(const char *text, struct numbers *sizes, struct error *err)
+{
+	scoped(list_free) struct list list = { 0 };
+
+	if (parse_list(text, &list, err) < 0)
+		return -1;
+	for (size_t i = 0; i < list.count; i++) {
+		const char *item = list.items[i];
+
+		if (i > 0 && item[0] == '0' && isdigit((unsigned char)item[1]))
+			return fail(err, STATUS_USAGE,
+				    "a comma separates values: write '%s' without grouping digits",
+				    text);
+		if (add_size_range(sizes, item, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
+static bool read_index(const char **text, unsigned *index)
+{
+	size_t length = strspn(*text, DIGITS);
+	unsigned long value = strtoul(*text, NULL, 10);
+
+	*text += length;
+	*index = (unsigned)value;
+	return length > 0 && value <= INDEX_LIMIT;
+}
+
+int parse_index_range(const char *text, unsigned *first, unsigned *last, struct error *err)
+{
+	const char *rest = text;
+	bool valid = read_index(&rest, first);
+
+	*last = *first;
+	if (valid && *rest == '-') {
+		rest++;
+		valid = read_index(&rest, last);
+	}
+	if (!valid || *rest)
+		return fail(err, STATUS_USAGE,
+			    "'%s' is not a number up to %d or a range such as 0-3", text,
+			    INDEX_LIMIT);
+	if (*first > *last)
+		return fail(err, STATUS_USAGE, "the range '%s' is reversed", text);
+	return 0;
+}
+
+int parse_positive(const char *text, double *value, struct error *err)
+{
+	char *end;
+
+	*value = strtod(text, &end);
+	if (end == text || end[strspn(end, " \t\r\n")] || strpbrk(text, "xX") ||
+	    !isfinite(*value) || *value <= 0)
+		return fail(err, STATUS_USAGE, "'%s' is not a number above zero, such as 30 or 0.5",
+			    text);
+	return 0;
+}
+
+struct short_text format_size(uint64_t bytes)
+{
+	struct short_text size;
+	size_t unit = 0;
+
+	for (; bytes && bytes % 1024 == 0 && unit + 1 < ARRAY_SIZE(binary_units); unit++)
+		bytes /= 1024;
+	snprintf(size.text, sizeof(size.text), "%" PRIu64 " %s", bytes, binary_units[unit]);
+	return size;
+}
+
+struct short_text format_rough_size(double bytes)
+{
+	struct short_text size;
+	size_t unit = 0;
+
+	for (; bytes >= 999.5 && unit + 1 < ARRAY_SIZE(binary_units); unit++)
+		bytes /= 1024;
+	snprintf(size.text, sizeof(size.text), "%.3g %s", bytes, binary_units[unit]);
+	return size;
+}

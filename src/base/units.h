@@ -1,0 +1,56 @@
+/* Sizes and numbers as people type and read them. Parsers fail with STATUS_USAGE. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define KIB (UINT64_C(1) << 10)
+#define MIB (UINT64_C(1) << 20)
+#define GIB (UINT64_C(1) << 30)
+
+/* Far above any memory, and low enough that sums of sizes cannot overflow. */
+#define SIZE_LIMIT (UINT64_C(1) << 50)
+#define LIST_LIMIT 4096
+/* The highest number of a CPU, a NUMA node or a GPU. */
+#define INDEX_LIMIT 65535
+
+struct numbers {
+	uint64_t *values;
+	size_t count;
+};
+
+void numbers_free(struct numbers *numbers);
+
+/* "4096", "4K", "1.5 GiB" or "2gb". K and KiB are binary, kB is decimal. Zero is allowed. */
+int parse_size(const char *text, uint64_t *bytes, struct error *err);
+
+/* Sizes above zero and doubling ranges, "1,4K:64K". Appends those not yet in `sizes`. */
+int parse_sizes(const char *text, struct numbers *sizes, struct error *err);
+
+/* "3" or "0-7". */
+int parse_index_range(const char *text, unsigned *first, unsigned *last, struct error *err);
+
+/* A finite decimal number above zero. */
+int parse_positive(const char *text, double *value, struct error *err);
+
+/* Splits at commas and trims the items. Free the result with list_free(). */
+struct list {
+	char **items;
+	size_t count;
+};
+
+int parse_list(const char *text, struct list *list, struct error *err);
+void list_free(struct list *list);
+
+/* Returned by value, so that `format_size(bytes).text` can be an argument. */
+struct short_text {
+	char text[32];
+};
+
+/* Exact, in the largest binary unit that divides it: "4 GiB", "4097 B". */
+struct short_text format_size(uint64_t bytes);
+
+/* Three digits, for a size that is an estimate: "3.41 MiB". */
+struct short_text format_rough_size(double bytes);

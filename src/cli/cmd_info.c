@@ -1,0 +1,17 @@
+#include "cli/options.h"
+#include "experiments/info.h"
+
+static const struct argp *const options[] = {
+	&options_gpus, &options_peak, &options_timeout, &options_output, NULL,
+};
+
+/* Listing the GPUs, which every run starts with, finds all that there is to show. */
+static const struct experiment nothing_more;
+
+const struct command command_info = {
+	.name = "info",
+	.summary = "Show each GPU, its peak, its link and the CPUs near it",
+	.options = options,
+	.experiment = &nothing_more,
+	.conclude = info_tabulate,
+};

@@ -1,0 +1,102 @@
+#include "cli/options.h"
+#include "cli/output.h"
+#include "experiments/topology.h"
+#include "run/selection.h"
+
+struct settings {
+	const char *input;
+};
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	struct settings *settings = ((struct request *)state->input)->plan.settings;
+
+	if (key != 'i')
+		return ARGP_ERR_UNKNOWN;
+	settings->input = arg;
+	return 0;
+}
+
+static const struct argp_option input[] = {
+	{ .name = "input",
+	  .key = 'i',
+	  .arg = "FILE.xml",
+	  .doc = "Show a machine saved by hwloc's lstopo instead of this one" },
+	{ 0 },
+};
+
+static const struct argp own_options = { .options = input, .parser = parse };
+
+static const struct argp *const options[] = {
+	&own_options, &options_gpus, &options_placement, &options_output, NULL,
+};
+
+static bool is_listed(const json_t *gpus, struct pci_address address)
+{
+	json_each(gpu, gpus)
+		if (has_text(gpu, "pci", pci_format(address).text))
+			return true;
+	return false;
+}
+
+/* NVIDIA's GPUs in bus order, and any other device that the user names by its address. */
+static json_t *candidates(const struct machine *machine, const struct list *names)
+{
+	size_t count;
+	autofree struct pci_address *found = machine_gpus(machine, &count);
+	json_t *gpus = json_array();
+	struct pci_address address;
+
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(gpus, json_pack("{si ss}", "index", (int)i, "pci",
+						      pci_format(found[i]).text));
+	for (size_t i = 0; i < names->count; i++)
+		if (pci_parse(names->items[i], &address) && machine_has_device(machine, address) &&
+		    !is_listed(gpus, address))
+			json_array_append_new(gpus,
+					      json_pack("{ss}", "pci", pci_format(address).text));
+	return gpus;
+}
+
+static int describe(json_t *report, const struct plan *plan, struct error *err)
+{
+	const struct settings *settings = plan->settings;
+	scoped(machine_free) struct machine machine = { 0 };
+
+	if (machine_load(&machine, settings->input, err) < 0)
+		return -1;
+
+	json_auto_t *gpus = candidates(&machine, &plan->gpus);
+	autofree struct pci_address *addresses = xcalloc(json_array_size(gpus), sizeof(*addresses));
+
+	if (selection_apply(&plan->gpus, gpus, err) < 0)
+		return -1;
+	json_each(gpu, gpus)
+		pci_parse(get_text(gpu, "pci"), &addresses[gpu_index]);
+	if (settings->input)
+		report_note(report, NULL, NOTE_REMARK, "This is the machine in %s.",
+			    settings->input);
+	if (!json_array_size(gpus))
+		report_note(report, NULL, NOTE_SUMMARY, "No NVIDIA GPU shows on the PCI bus.");
+	topology_add_nodes(report, &machine);
+	return topology_add_gpus(report, &machine, &plan->wish, addresses, json_array_size(gpus),
+				 err);
+}
+
+static enum exit_status run(const struct request *request)
+{
+	json_auto_t *report = report_new(request->argv);
+	struct error err = { 0 };
+
+	if (describe(report, &request->plan, &err) < 0)
+		return error_exit_status(&err);
+	return output_deliver(request, report, EXIT_OK);
+}
+
+const struct command command_topo = {
+	.name = "topo",
+	.summary = "Show the path from each NUMA node to its GPUs; needs no driver",
+	.options = options,
+	.settings_size = sizeof(struct settings),
+	.run = run,
+};

@@ -1,0 +1,43 @@
+#include "cli/command.h"
+
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "judge/outcome.h"
+#include "run/run.h"
+
+const struct command *const commands[] = {
+	&command_copy, &command_occupancy, &command_info, &command_topo, &command_report, NULL,
+};
+
+json_t *command_collect(const struct request *request)
+{
+	const struct command *command = request->command;
+	json_auto_t *report = report_new(request->argv);
+	struct error err = { 0 };
+
+	run_experiment(command->experiment, &request->plan, request->argv, progress_show, report,
+		       &err);
+	progress_clear();
+	if (err.status == STATUS_USAGE) {
+		message("%s", err.text);
+		return NULL;
+	}
+	if (command->conclude)
+		command->conclude(report);
+	return json_incref(report);
+}
+
+enum exit_status command_measure(const struct request *request)
+{
+	json_auto_t *report = command_collect(request);
+	struct error why = { 0 };
+
+	if (!report)
+		return EXIT_USAGE;
+
+	enum exit_status status = output_deliver(request, report, outcome_of(report, &why));
+
+	if (why.status != STATUS_OK)
+		message("%s", why.text);
+	return status;
+}

@@ -1,0 +1,55 @@
+/* The commands, and a command line as parsed for one. */
+#pragma once
+
+#include <argp.h>
+
+#include "experiments/experiment.h"
+#include "render/render.h"
+
+struct request {
+	const struct command *command;
+	char *const *argv;           /* as typed */
+	struct list arguments;       /* what is not an option */
+	const struct format *format; /* for standard output */
+	struct list outputs;         /* files to save as well */
+	struct list method_names; /* until the catalogue is complete, and they become the plan's */
+	struct plan plan;
+};
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *arguments; /* for the usage line; NULL if it takes none */
+	/* Ends with NULL. The input of each parser is the request. */
+	const struct argp *const *options;
+	/* Of plan.settings, which starts as zeros. */
+	size_t settings_size;
+	/* Frees what the settings hold. May be absent. */
+	void (*release)(void *settings);
+
+	/* What its workers do. Absent if it needs no driver. */
+	const struct experiment *experiment;
+	/* Adds what follows from the measurements, even from an interrupted run. May be absent. */
+	void (*conclude)(json_t *report);
+	/* Does the command. Absent if command_measure() is all it takes. */
+	enum exit_status (*run)(const struct request *request);
+};
+
+/* All of them, and then NULL. */
+extern const struct command *const commands[];
+
+extern const struct command command_copy;
+extern const struct command command_occupancy;
+extern const struct command command_info;
+extern const struct command command_topo;
+extern const struct command command_report;
+
+/* Exits after --help and --version, and with EXIT_USAGE after a mistake. */
+void request_parse(struct request *request, int argc, char **argv);
+void request_free(struct request *request);
+
+/* Runs the command's experiment and concludes. NULL, after a message, if the request was wrong. */
+json_t *command_collect(const struct request *request);
+
+/* Collects the report, delivers it and judges the exit status by its rows. */
+enum exit_status command_measure(const struct request *request);

@@ -1,0 +1,62 @@
+/* The values of options. */
+#include "base/alloc.h"
+#include "cli/options.h"
+
+void usage_error(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *text = xvasprintf(format, args);
+	va_end(args);
+	message("%s", text);
+	free(text);
+	exit(EXIT_USAGE);
+}
+
+uint64_t option_size(const char *option, const char *text)
+{
+	struct error err = { 0 };
+	uint64_t bytes;
+
+	if (parse_size(text, &bytes, &err) < 0)
+		usage_error("%s: %s", option, err.text);
+	return bytes;
+}
+
+double option_positive(const char *option, const char *text)
+{
+	struct error err = { 0 };
+	double value;
+
+	if (parse_positive(text, &value, &err) < 0)
+		usage_error("%s: %s", option, err.text);
+	return value;
+}
+
+unsigned option_count(const char *option, const char *text, unsigned least, unsigned most)
+{
+	struct error ignored = { 0 };
+	uint64_t count;
+
+	if (parse_size(text, &count, &ignored) < 0 || count < least || count > most)
+		usage_error("%s: '%s' is not a whole number from %u to %u", option, text, least,
+			    most);
+	return (unsigned)count;
+}
+
+void option_sizes(const char *option, const char *text, struct numbers *sizes)
+{
+	struct error err = { 0 };
+
+	if (parse_sizes(text, sizes, &err) < 0)
+		usage_error("%s: %s", option, err.text);
+}
+
+void option_list(const char *option, const char *text, struct list *list)
+{
+	struct error err = { 0 };
+
+	if (parse_list(text, list, &err) < 0)
+		usage_error("%s: %s", option, err.text);
+}

@@ -1,0 +1,30 @@
+/* The groups of options that commands share, and help for writing their own. */
+#pragma once
+
+#include "cli/command.h"
+
+extern const struct argp options_output;    /* --format, --json, --output */
+extern const struct argp options_gpus;      /* --gpu */
+extern const struct argp options_placement; /* --cpus, --numa-node, --no-pin */
+extern const struct argp options_timeout;   /* --timeout */
+extern const struct argp options_peak;      /* --peak */
+extern const struct argp options_size;      /* --size */
+extern const struct argp options_methods;   /* --method, --ptx */
+
+/* What every command that starts workers has. */
+#define OPTIONS_MEASURING &options_gpus, &options_placement, &options_timeout, &options_output
+
+/* Where the keys of options without a letter start. Each group has its own keys. */
+#define KEY_LONG 0x100
+
+/* Prints a message and exits with EXIT_USAGE. */
+_Noreturn void usage_error(const char *format, ...) PRINTF(1, 2);
+
+/* These return the value of an option, such as "--size", or exit with a message that names it. */
+uint64_t option_size(const char *option, const char *text);
+double option_positive(const char *option, const char *text);
+unsigned option_count(const char *option, const char *text, unsigned least, unsigned most);
+
+/* These append to what an earlier use of the option gave. */
+void option_sizes(const char *option, const char *text, struct numbers *sizes);
+void option_list(const char *option, const char *text, struct list *list);

@@ -1,0 +1,169 @@
+#include "experiments/copy.h"
+
+#include "base/alloc.h"
+#include "experiments/rates.h"
+#include "experiments/workspace.h"
+
+static const struct column columns[] = {
+	COLUMN_GPU,
+	COLUMN_BYTES,
+	{ .key = "op", .heading = "Op", .role = ROLE_PARAMETER },
+	{ .key = "requested", .role = ROLE_PARAMETER },
+	{ .key = "method", .heading = "Method" },
+	{ .key = "src_offset",
+	  .heading = "Src",
+	  .unit = "B",
+	  .role = ROLE_PARAMETER,
+	  .style = STYLE_OFFSET },
+	{ .key = "dst_offset",
+	  .heading = "Dst",
+	  .unit = "B",
+	  .role = ROLE_PARAMETER,
+	  .style = STYLE_OFFSET },
+	{ .key = "block_threads" },
+	{ .key = "blocks_per_sm" },
+	COLUMNS_MEMORY_RATES,
+	COLUMNS_OUTCOME,
+	{ 0 },
+};
+
+const struct table copy_table = { .name = "copy", .title = "Device memory", .columns = columns };
+
+/* What is measured at each size. */
+struct trial {
+	enum op op;
+	struct means means;
+	uint64_t src_offset;
+	uint64_t dst_offset;
+};
+
+struct trials {
+	struct trial *items;
+	size_t count;
+};
+
+static void trials_free(struct trials *trials)
+{
+	free(trials->items);
+}
+
+static void add(struct trials *trials, enum op op, struct means means, uint64_t src_offset,
+		uint64_t dst_offset)
+{
+	struct trial trial = {
+		.op = op,
+		.means = means,
+		.src_offset = op == OP_WRITE ? 0 : src_offset,
+		.dst_offset = op == OP_READ ? 0 : dst_offset,
+	};
+
+	array_append(trials->items, trials->count, trial);
+}
+
+static struct means by_kernel(const struct kernel *kernel)
+{
+	return (struct means){ .method = &method_ptx, .kernel = kernel };
+}
+
+static bool is_best_kernel(struct means means)
+{
+	return means.method == &method_ptx && !means.kernel;
+}
+
+static bool has_kernel(const struct trials *trials, const struct kernel *kernel)
+{
+	for (size_t i = 0; i < trials->count; i++)
+		if (trials->items[i].means.kernel == kernel)
+			return true;
+	return false;
+}
+
+static void list_trials(const struct plan *plan, struct trials *trials)
+{
+	const struct copy_settings *settings = plan->settings;
+	const struct catalogue *catalogue = &plan->catalogue;
+	const uint64_t src = settings->src_offset;
+	const uint64_t dst = settings->dst_offset;
+	/* The two named kernels are the ones that people write first. */
+	const struct means usual[] = {
+		{ .method = &method_driver },
+		{ .method = &method_graph },
+		by_kernel(catalogue_find(catalogue, "tile4")),
+		by_kernel(catalogue_find(catalogue, "stride16")),
+		by_kernel(NULL),
+	};
+	const struct means *methods = plan->method_count ? plan->methods : usual;
+	size_t count = plan->method_count ? plan->method_count : ARRAY_SIZE(usual);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct kernel *kernel = methods[i].kernel;
+
+		if (plan->method_count || !kernel || src % kernel->align == dst % kernel->align)
+			add(trials, kernel ? kernel->op : OP_COPY, methods[i], src, dst);
+	}
+	for (const struct kernel *k = NULL; (k = catalogue_next(catalogue, k));)
+		if (k->foreign && k->op != OP_HELPER && !has_kernel(trials, k))
+			add(trials, k->op, by_kernel(k), src, dst);
+	for (size_t i = 0; i < count; i++) {
+		if (is_best_kernel(methods[i])) {
+			add(trials, OP_READ, methods[i], src, dst);
+			add(trials, OP_WRITE, methods[i], src, dst);
+		}
+	}
+	for (size_t i = 0; i < count && !settings->offsets_given; i++)
+		if (methods[i].method == &method_driver || is_best_kernel(methods[i]))
+			add(trials, OP_COPY, methods[i], 1, 0);
+}
+
+static void run_trial(struct job *job, const struct workspace *space, const struct trial *trial,
+		      uint64_t bytes)
+{
+	struct transfer transfer = workspace_copy(space, bytes);
+	struct means_name name = means_name(&trial->means);
+	json_auto_t *row = job_row(job);
+	struct error err = { 0 };
+
+	transfer.op = trial->op;
+	transfer.means = trial->means;
+	transfer.src.offset = (int64_t)trial->src_offset;
+	transfer.dst.offset = (int64_t)trial->dst_offset;
+	put_integer(row, "bytes", bytes);
+	put_text(row, "op", op_name(trial->op));
+	put_text(row, "requested", name.text);
+	put_text(row, "method", name.text);
+	put_integer(row, "src_offset", trial->src_offset);
+	put_integer(row, "dst_offset", trial->dst_offset);
+	if (!job_begin(job, &copy_table, row, "measuring a %s of %s by %s", op_name(trial->op),
+		       format_size(bytes).text, name.text))
+		return;
+	if (workspace_holds(space, bytes, &err) == 0)
+		rates_measure(job, transfer, SAMPLING_FINE, row, &err);
+	job_finish(job, row, &err);
+}
+
+static int measure(struct job *job, struct error *err)
+{
+	scoped(workspace_free) struct workspace space = { 0 };
+	scoped(trials_free) struct trials trials = { 0 };
+	uint64_t slack = 0;
+
+	list_trials(job->plan, &trials);
+	for (size_t i = 0; i < trials.count; i++) {
+		const struct trial *trial = &trials.items[i];
+
+		slack = trial->src_offset > slack ? trial->src_offset : slack;
+		slack = trial->dst_offset > slack ? trial->dst_offset : slack;
+	}
+	if (workspace_open(&space, job, slack, err) < 0)
+		return -1;
+	job_expect(job, space.sizes.count * trials.count);
+	for (size_t size = 0; size < space.sizes.count; size++)
+		for (size_t i = 0; i < trials.count; i++)
+			run_trial(job, &space, &trials.items[i], space.sizes.values[size]);
+	return 0;
+}
+
+const struct experiment copy_experiment = {
+	.tables = (const struct table *const[]){ &copy_table, NULL },
+	.measure = measure,
+};

@@ -1,0 +1,13 @@
+/* Copies, reads and writes within a GPU's memory, by each method. */
+#pragma once
+
+#include "experiments/experiment.h"
+
+struct copy_settings {
+	bool offsets_given; /* then there are no extra rows with the source off by one */
+	uint64_t src_offset;
+	uint64_t dst_offset;
+};
+
+extern const struct table copy_table;
+extern const struct experiment copy_experiment;

@@ -1,0 +1,11 @@
+/* An experiment: the tables that it fills, and what a worker does to fill them. */
+#pragma once
+
+#include "experiments/job.h"
+
+struct experiment {
+	/* Ends with NULL. A failure outside any case becomes a row of the first. */
+	const struct table *const *tables;
+	/* Runs in one worker for each GPU, with its context current. Absent if none is needed. */
+	int (*measure)(struct job *job, struct error *err);
+};

@@ -1,0 +1,133 @@
+#include "experiments/job.h"
+
+#include "base/alloc.h"
+
+void job_send(struct job *job, json_t *message)
+{
+	if (!channel_send(&job->channel, message))
+		exit(EXIT_UNMEASURED);
+}
+
+PRINTF(2, 0) static json_t *text_message(const char *type, const char *format, va_list args)
+{
+	autofree char *text = xvasprintf(format, args);
+	json_t *message = channel_message(type);
+
+	put_text(message, "text", text);
+	return message;
+}
+
+void job_step(struct job *job, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	job_send(job, text_message("step", format, args));
+	va_end(args);
+}
+
+void job_remark(struct job *job, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	job_send(job, text_message("remark", format, args));
+	va_end(args);
+}
+
+void job_expect(struct job *job, size_t cases)
+{
+	json_t *message = channel_message("expect");
+
+	put_integer(message, "count", cases);
+	job_send(job, message);
+}
+
+void job_facts(struct job *job, json_t *facts)
+{
+	json_t *message = channel_message("gpu");
+
+	put(message, "facts", facts);
+	job_send(job, message);
+}
+
+json_t *job_row(const struct job *job)
+{
+	json_t *row = json_object();
+
+	put_integer(row, "gpu", (uint64_t)job->gpu->device.index);
+	return row;
+}
+
+static void send_row(struct job *job, json_t *message, json_t *row)
+{
+	put_text(message, "table", job->table->name);
+	put(message, "row", json_incref(row));
+	job_send(job, message);
+}
+
+bool job_begin(struct job *job, const struct table *table, json_t *row, const char *format, ...)
+{
+	va_list args;
+
+	if (++job->cases <= job->resume)
+		return false;
+	va_start(args, format);
+	json_t *message = text_message("case", format, args);
+	va_end(args);
+
+	job->table = table;
+	put_integer(message, "number", job->cases);
+	send_row(job, message, row);
+	return true;
+}
+
+void job_finish(struct job *job, json_t *row, const struct error *outcome)
+{
+	if (outcome->status == STATUS_USAGE)
+		job_end(job, outcome);
+	row_set_outcome(row, outcome);
+	send_row(job, channel_message("row"), row);
+	if (outcome->status == STATUS_ERROR && !gpu_usable(job->gpu)) {
+		job_send(job, channel_message("ruined"));
+		exit(EXIT_UNMEASURED);
+	}
+}
+
+void job_end(struct job *job, const struct error *outcome)
+{
+	json_t *message = channel_message("end");
+
+	put_integer(message, "status", outcome->status);
+	put_text(message, "text", outcome->text);
+	job_send(job, message);
+	exit(EXIT_OK);
+}
+
+static void ask_and_wait(struct job *job, json_t *message)
+{
+	job_send(job, message);
+
+	json_auto_t *answer = channel_receive(&job->channel);
+
+	if (!answer)
+		exit(EXIT_UNMEASURED);
+}
+
+void job_take_turn(struct job *job)
+{
+	ask_and_wait(job, channel_message("turn"));
+}
+
+void job_yield_turn(struct job *job)
+{
+	job_send(job, channel_message("yield"));
+}
+
+void job_barrier(struct job *job)
+{
+	json_t *message = channel_message("barrier");
+
+	put_integer(message, "number", ++job->barriers);
+	ask_and_wait(job, message);
+}

@@ -1,0 +1,64 @@
+/*
+ * A worker's job, as an experiment sees it: a GPU, the plan, and the way back to the parent.
+ *
+ * The work is a series of cases, each ending in one row. If the worker crashes, hangs or ruins its
+ * context in a case, the parent starts a new one, which runs the experiment again from the top and
+ * passes over the cases already begun. So the series must be the same each time, and whatever the
+ * cases need must be set up outside them. Only the thread that started the job may use it.
+ */
+#pragma once
+
+#include "experiments/plan.h"
+#include "report/channel.h"
+#include "report/table.h"
+
+struct job {
+	const struct plan *plan;
+	struct gpu *gpu;
+	struct numbers gpus; /* the indices of all the GPUs of the run, this one included */
+	const struct machine *machine;
+	struct placement placement;
+	double peak_gbps; /* of the GPU's memory; NAN if it has none */
+
+	struct channel channel;
+	const struct table *table; /* of the current case */
+	size_t cases;              /* begun or passed over */
+	size_t resume;             /* the cases that earlier workers began */
+	size_t barriers;           /* passed */
+};
+
+/* Says what starts now, as in "... while allocating memory". Each step has the whole timeout. */
+void job_step(struct job *job, const char *format, ...) PRINTF(2, 3);
+
+/* Adds to the cases that the progress bar waits for. */
+void job_expect(struct job *job, size_t cases);
+
+/* A new row, with the job's GPU in it. */
+json_t *job_row(const struct job *job);
+
+/* Begins a case, and a step, for a row that has its parameters. False: pass it over. */
+bool job_begin(struct job *job, const struct table *table, json_t *row, const char *format, ...)
+	PRINTF(4, 5);
+
+/* Ends the case. Does not return if the outcome is STATUS_USAGE or has ruined the context. */
+void job_finish(struct job *job, json_t *row, const struct error *outcome);
+
+/* Adds a note about the GPU to the report. */
+void job_remark(struct job *job, const char *format, ...) PRINTF(2, 3);
+
+/* Sets members of the GPU's entry in the report. Takes over the caller's reference. */
+void job_facts(struct job *job, json_t *facts);
+
+/* Sends any message. Ends the process if the parent has gone. */
+void job_send(struct job *job, json_t *message);
+
+/* Ends the job and the process. An outcome other than STATUS_OK becomes a row. */
+_Noreturn void job_end(struct job *job, const struct error *outcome);
+
+/*
+ * For work that other workers would disturb. One worker has the turn at a time. A barrier holds
+ * each worker until all that are still alive have reached it. No deadline runs during either wait.
+ */
+void job_take_turn(struct job *job);
+void job_yield_turn(struct job *job);
+void job_barrier(struct job *job);

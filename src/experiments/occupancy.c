@@ -1,0 +1,176 @@
+#include "experiments/occupancy.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "experiments/rates.h"
+#include "experiments/workspace.h"
+#include "measure/latency.h"
+
+static const struct column occupancy_columns[] = {
+	COLUMN_GPU,
+	COLUMN_BYTES,
+	{ .key = "method", .heading = "Method", .role = ROLE_PARAMETER },
+	{ .key = "block_threads", .heading = "Threads", .role = ROLE_PARAMETER },
+	{ .key = "blocks_per_sm", .heading = "Blocks/SM", .role = ROLE_PARAMETER },
+	{ .key = "occupancy_pct", .heading = "Occupancy", .unit = "%" },
+	{ .key = "inflight_bytes",
+	  .heading = "In flight/SM",
+	  .unit = "B",
+	  .style = STYLE_ROUGH_SIZE },
+	COLUMNS_MEMORY_RATES,
+	COLUMNS_OUTCOME,
+	{ 0 },
+};
+
+static const struct table occupancy_table = {
+	.name = "occupancy",
+	.title = "Copy rate against occupancy",
+	.columns = occupancy_columns,
+};
+
+static const struct column latency_columns[] = {
+	COLUMN_GPU,
+	{ .key = "latency_us",
+	  .heading = "One load",
+	  .unit = "us",
+	  .role = ROLE_METRIC,
+	  .better = BETTER_LOWER,
+	  .decimals = 3 },
+	COLUMNS_SAMPLES,
+	{ .key = "cached", .heading = "Cached" },
+	COLUMNS_OUTCOME,
+	{ 0 },
+};
+
+static const struct table latency_table = {
+	.name = "latency",
+	.title = "Memory latency",
+	.columns = latency_columns,
+};
+
+struct curve {
+	struct means *points;
+	size_t count;
+};
+
+static void curve_free(struct curve *curve)
+{
+	free(curve->points);
+}
+
+/* Adds a point for each number of blocks that the driver confirms, up to as many as fit. */
+static void add_block_size(struct curve *curve, struct gpu *gpu, struct means means)
+{
+	static const unsigned blocks[] = { 1, 2, 4, 8, 12, 16, 24, 0 };
+	unsigned reached = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
+		struct error refusal = { 0 };
+		struct launch launch;
+
+		means.shape.blocks_per_sm = blocks[i];
+		if (launch_prepare(&launch, gpu, means.kernel, means.shape, &refusal) < 0)
+			return;
+		if (launch.blocks_per_sm > reached) {
+			means.shape.blocks_per_sm = reached = launch.blocks_per_sm;
+			array_append(curve->points, curve->count, means);
+		}
+	}
+}
+
+static void add_kernel(struct curve *curve, struct gpu *gpu, const struct kernel *kernel)
+{
+	static const unsigned threads[] = { 128, 256, 512, 1024 };
+	struct means means = { .method = &method_ptx, .kernel = kernel };
+	size_t before = curve->count;
+
+	for (size_t i = 0; i < (kernel->threads ? 1 : ARRAY_SIZE(threads)); i++) {
+		means.shape.threads = kernel->threads ? kernel->threads : threads[i];
+		add_block_size(curve, gpu, means);
+	}
+	/* With no shape that works, one point is left to the search, whose row will say why. */
+	means.shape = (struct shape){ 0 };
+	if (curve->count == before)
+		array_append(curve->points, curve->count, means);
+}
+
+static bool is_wanted(const struct plan *plan, const struct kernel *kernel)
+{
+	/* The one-byte kernel and the shifting ones are for ragged ranges, and are no family. */
+	bool usual = kernel->op == OP_COPY && kernel->align > 1;
+
+	for (size_t i = 0; i < plan->method_count; i++)
+		if (plan->methods[i].kernel == kernel ||
+		    (plan->methods[i].method == &method_ptx && !plan->methods[i].kernel && usual))
+			return true;
+	return kernel->foreign ? kernel->op == OP_COPY : usual && !plan->method_count;
+}
+
+static void list_points(struct job *job, struct curve *curve)
+{
+	const struct plan *plan = job->plan;
+	struct means driver = { .method = &method_driver };
+
+	array_append(curve->points, curve->count, driver);
+	for (size_t i = 0; i < plan->method_count; i++)
+		if (plan->methods[i].method != &method_driver &&
+		    plan->methods[i].method != &method_ptx)
+			array_append(curve->points, curve->count, plan->methods[i]);
+	job_step(job, "loading the kernels");
+	for (const struct kernel *k = NULL; (k = catalogue_next(&plan->catalogue, k));)
+		if (is_wanted(plan, k))
+			add_kernel(curve, job->gpu, k);
+}
+
+static void run_point(struct job *job, const struct workspace *space, struct means means)
+{
+	struct transfer transfer = workspace_copy(space, space->sizes.values[0]);
+	json_auto_t *row = job_row(job);
+	struct error err = { 0 };
+
+	transfer.means = means;
+	put_integer(row, "bytes", transfer.bytes);
+	put_text(row, "method", means_name(&means).text);
+	put_count(row, "block_threads", means.shape.threads);
+	put_count(row, "blocks_per_sm", means.shape.blocks_per_sm);
+	if (!job_begin(job, &occupancy_table, row, "measuring %s", means_name(&means).text))
+		return;
+	rates_measure(job, transfer, SAMPLING_BRISK, row, &err);
+	job_finish(job, row, &err);
+}
+
+static void run_latency(struct job *job, const struct buffer *buffer)
+{
+	json_auto_t *row = job_row(job);
+	struct error err = { 0 };
+	struct samples samples;
+
+	if (!job_begin(job, &latency_table, row, "measuring the memory's latency"))
+		return;
+	if (latency_measure(job->gpu, buffer, &samples, &err) == 0) {
+		put_number(row, "latency_us", stats_median(samples.seconds, samples.count) * 1e6);
+		put_flag(row, "cached", device_caches(&job->gpu->device, buffer->bytes / 2));
+		rates_put_samples(row, &samples);
+	}
+	job_finish(job, row, &err);
+}
+
+static int measure(struct job *job, struct error *err)
+{
+	scoped(workspace_free) struct workspace space = { 0 };
+	scoped(curve_free) struct curve curve = { 0 };
+
+	if (workspace_open(&space, job, 0, err) < 0)
+		return -1;
+	list_points(job, &curve);
+	job_expect(job, curve.count + 1);
+	for (size_t i = 0; i < curve.count; i++)
+		run_point(job, &space, curve.points[i]);
+	run_latency(job, &space.src);
+	return 0;
+}
+
+const struct experiment occupancy_experiment = {
+	.tables = (const struct table *const[]){ &occupancy_table, &latency_table, NULL },
+	.measure = measure,
+};

@@ -1,0 +1,17 @@
+/* What the user asked to have measured. A worker gets it by parsing the same command line. */
+#pragma once
+
+#include "measure/method.h"
+#include "topo/placement.h"
+
+struct plan {
+	struct list gpus; /* as typed; empty for all */
+	struct placement_wish wish;
+	double timeout;   /* seconds for a step */
+	double peak_gbps; /* the user's, or 0 */
+	struct catalogue catalogue;
+	struct numbers sizes;  /* empty for the experiment's default */
+	struct means *methods; /* empty for the experiment's default */
+	size_t method_count;
+	void *settings; /* the command's own */
+};

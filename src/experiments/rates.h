@@ -1,0 +1,58 @@
+/* The columns that every table of transfers has, and the cases that fill them. */
+#pragma once
+
+#include "experiments/job.h"
+
+#define COLUMN_BYTES                                                                               \
+	{                                                                                          \
+		.key = "bytes", .heading = "Size", .unit = "B", .role = ROLE_PARAMETER,            \
+		.style = STYLE_SIZE                                                                \
+	}
+
+#define COLUMN_GBPS(name, title)                                                                   \
+	{                                                                                          \
+		.key = (name), .heading = (title), .unit = "GB/s", .role = ROLE_METRIC,            \
+		.better = BETTER_HIGHER, .decimals = 1                                             \
+	}
+
+#define COLUMN_PCT_OF_PEAK                                                                         \
+	{                                                                                          \
+		.key = "pct_of_peak", .heading = "Of peak", .unit = "%", .role = ROLE_METRIC,      \
+		.better = BETTER_HIGHER, .style = STYLE_BAR, .decimals = 1                         \
+	}
+
+/* Left for the judge, which sees the driver's row too. */
+#define COLUMN_VS_DRIVER                                                                           \
+	{                                                                                          \
+		.key = "vs_driver", .heading = "Vs driver", .unit = "x", .role = ROLE_METRIC,      \
+		.better = BETTER_HIGHER, .decimals = 3                                             \
+	}
+
+#define COLUMNS_SAMPLES                                                                            \
+	{ .key = "spread_pct", .heading = "Spread", .unit = "%", .decimals = 2 },                  \
+	{                                                                                          \
+		.key = "samples_us", .unit = "us"                                                  \
+	}
+
+#define COLUMNS_MEMORY_RATES                                                                       \
+	COLUMN_GBPS("payload_gbps", "Payload"), COLUMN_GBPS("traffic_gbps", "Traffic"),            \
+		COLUMN_PCT_OF_PEAK, COLUMN_VS_DRIVER, COLUMNS_SAMPLES,                             \
+	{                                                                                          \
+		.key = "cached", .heading = "Cached"                                               \
+	}
+
+/* Sets the columns of COLUMNS_SAMPLES. */
+void rates_put_samples(json_t *row, const struct samples *samples);
+
+/* Sets pct_of_peak, unless the peak is NAN. A rate above the peak is an error, and no result. */
+int rates_put_share(json_t *row, double gbps, double peak_gbps, struct error *err);
+
+/* Sets block_threads, blocks_per_sm, occupancy_pct and inflight_bytes. */
+void rates_put_launch(json_t *row, const struct launch *launch);
+
+/*
+ * Measures a transfer within the GPU's memory, after choosing its kernel if that is open. Sets
+ * the row's method, its launch and the columns of COLUMNS_MEMORY_RATES.
+ */
+int rates_measure(const struct job *job, struct transfer transfer, struct sampling sampling,
+		  json_t *row, struct error *err);

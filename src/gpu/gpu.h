@@ -1,0 +1,34 @@
+/* A GPU that is ready for work. It stays so until the process ends, which frees all it holds. */
+#pragma once
+
+#include "gpu/device.h"
+
+struct catalogue;
+struct loaded_module;
+
+#define GPU_SCRATCH_BYTES 256
+
+struct gpu {
+	struct device device;
+	CUcontext context;
+	CUstream stream;     /* non-blocking; for all work that brings no stream of its own */
+	CUdeviceptr scratch; /* where a kernel leaves its few words of result */
+	const struct catalogue *catalogue;
+	struct loaded_module *modules; /* one for each of the catalogue's */
+	bool checker_proved;           /* see contents.c */
+};
+
+/* Opens a GPU on its primary context, and makes that current. */
+int gpu_open(struct gpu *gpu, int index, const struct catalogue *catalogue, struct error *err);
+
+/* Makes the GPU's context current in the calling thread. */
+int gpu_enter(const struct gpu *gpu, struct error *err);
+
+/* False after an error that has ruined the context. Only a new process recovers from those. */
+bool gpu_usable(const struct gpu *gpu);
+
+/* Copy to and from pageable memory, after the work on the GPU's stream, and wait. */
+int gpu_upload(const struct gpu *gpu, CUdeviceptr to, const void *from, size_t bytes,
+	       struct error *err);
+int gpu_download(const struct gpu *gpu, void *to, CUdeviceptr from, size_t bytes,
+		 struct error *err);

@@ -1,0 +1,65 @@
+#include "measure/method.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+#define KERNEL_PREFIX "ptx:"
+
+static const struct method *const methods[] = {
+	&method_driver,
+	&method_graph,
+	&method_ptx,
+};
+
+int flight_open(struct flight *flight, const struct transfer *transfer, struct pattern pattern,
+		CUstream stream, struct error *err)
+{
+	const struct method *method = transfer->means.method;
+
+	*flight = (struct flight){ .transfer = transfer, .pattern = pattern, .stream = stream };
+	if (gpu_enter(transfer->gpu, err) < 0)
+		return -1;
+	return method->prepare ? method->prepare(flight, err) : 0;
+}
+
+int flight_submit(struct flight *flight, struct error *err)
+{
+	return flight->transfer->means.method->submit(flight, err);
+}
+
+void flight_close(struct flight *flight)
+{
+	if (flight->transfer && flight->transfer->means.method->release)
+		flight->transfer->means.method->release(flight);
+	*flight = (struct flight){ 0 };
+}
+
+int means_parse(const char *name, const struct catalogue *catalogue, struct means *means,
+		struct error *err)
+{
+	*means = (struct means){ 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(methods); i++) {
+		if (!strcasecmp(name, methods[i]->name)) {
+			means->method = methods[i];
+			return 0;
+		}
+	}
+	if (!strncasecmp(name, KERNEL_PREFIX, strlen(KERNEL_PREFIX))) {
+		means->method = &method_ptx;
+		means->kernel = catalogue_find(catalogue, name + strlen(KERNEL_PREFIX));
+	}
+	if (!means->kernel || means->kernel->op == OP_HELPER)
+		return fail(err, STATUS_USAGE, "there is no method '%s'; --help lists them", name);
+	return 0;
+}
+
+struct means_name means_name(const struct means *means)
+{
+	struct means_name name;
+
+	snprintf(name.text, sizeof(name.text), "%s%s", means->kernel ? KERNEL_PREFIX : "",
+		 means->kernel ? means->kernel->name : means->method->name);
+	return name;
+}

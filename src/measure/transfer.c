@@ -1,0 +1,32 @@
+#include "measure/transfer.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+#include "measure/timing.h"
+#include "measure/verify.h"
+
+int transfer_measure(const struct transfer *transfer, struct sampling sampling,
+		     struct samples *samples, struct error *err)
+{
+	scoped(flight_close) struct flight flight = { 0 };
+	struct pattern pattern = pattern_new();
+	struct schedule schedule;
+
+	/* The poison follows the warm-up, so it is the timed runs that must deliver the data. */
+	if (verify_load_source(transfer, pattern, err) < 0 ||
+	    flight_open(&flight, transfer, pattern, transfer->gpu->stream, err) < 0 ||
+	    timing_warm_up(&flight, sampling, &schedule, err) < 0 ||
+	    verify_poison(&flight, err) < 0 || timing_run(&flight, schedule, samples, err) < 0)
+		return -1;
+	return verify_result(&flight, err);
+}
+
+uint64_t transfer_traffic(const struct transfer *transfer)
+{
+	return transfer->op == OP_COPY ? 2 * transfer->bytes : transfer->bytes;
+}
+
+double samples_gbps(const struct samples *samples, uint64_t bytes)
+{
+	return (double)bytes / stats_median(samples->seconds, samples->count) / 1e9;
+}

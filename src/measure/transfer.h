@@ -1,0 +1,54 @@
+/* The one description of a transfer, and how one is measured. */
+#pragma once
+
+#include "gpu/buffer.h"
+#include "measure/launch.h"
+
+struct method;
+
+/* How the bytes move: "driver", "graph", "ptx:NAME", or "ptx" for the best kernel. */
+struct means {
+	const struct method *method;
+	const struct kernel *kernel; /* for ptx; NULL leaves it to the search */
+	struct shape shape;          /* no threads leaves it to the search */
+};
+
+struct transfer {
+	struct gpu *gpu; /* that does the work */
+	enum op op;
+	struct place src; /* unused by a write */
+	struct place dst; /* unused by a read */
+	uint64_t bytes;
+	struct means means;
+};
+
+#define SAMPLE_LIMIT 64
+
+struct sampling {
+	unsigned count; /* up to SAMPLE_LIMIT; fewer are taken of a very slow transfer */
+	double seconds; /* a sample repeats the transfer until it lasts about this long */
+};
+
+/* For the figures that people quote. */
+#define SAMPLING_FINE ((struct sampling){ .count = 9, .seconds = 5e-3 })
+/* For the many points of a curve. */
+#define SAMPLING_BRISK ((struct sampling){ .count = 5, .seconds = 1e-3 })
+
+/* The seconds that one transfer took, in each sample. */
+struct samples {
+	double seconds[SAMPLE_LIMIT];
+	size_t count;
+};
+
+/*
+ * Times a transfer of fresh data and checks what arrived. Fails with STATUS_CORRUPT if any byte
+ * is wrong. The kernel and its shape must have been chosen: see search.h.
+ */
+int transfer_measure(const struct transfer *transfer, struct sampling sampling,
+		     struct samples *samples, struct error *err);
+
+/* The bytes that pass through device memory: a local copy reads and writes each one. */
+uint64_t transfer_traffic(const struct transfer *transfer);
+
+/* The median rate at which the samples moved `bytes`, in GB/s. */
+double samples_gbps(const struct samples *samples, uint64_t bytes);

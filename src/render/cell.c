@@ -1,0 +1,99 @@
+#include "render/cell.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "base/units.h"
+
+/* One huge cell would otherwise pad every row of its column to its own length. */
+#define DISPLAY_LIMIT 1000
+#define MOST_DECIMALS 9
+
+static void write_scalar(FILE *out, const json_t *value)
+{
+	if (json_is_string(value))
+		fputs(json_string_value(value), out);
+	else if (json_is_integer(value))
+		fprintf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+	else if (json_is_real(value))
+		fprintf(out, "%.15g", json_real_value(value));
+	else if (json_is_boolean(value))
+		fputs(json_is_true(value) ? "true" : "false", out);
+}
+
+static char *to_text(const json_t *value, size_t limit)
+{
+	autofree char *text = NULL;
+	size_t size = 0;
+
+	if (!value || json_is_null(value))
+		return xstrdup("");
+
+	FILE *out = allocated(open_memstream(&text, &size));
+
+	write_scalar(out, value);
+	json_each(item, value) {
+		fputs(item_index ? " " : "", out);
+		write_scalar(out, item);
+	}
+	allocated(fclose(out) == 0 ? text : NULL);
+	if (size > limit)
+		memcpy(text + limit - 3, "...", 4);
+	return text_printable(text);
+}
+
+char *cell_exact(const json_t *value)
+{
+	return to_text(value, SIZE_MAX);
+}
+
+static bool is_size(const json_t *column)
+{
+	return has_text(column, "style", "size") || has_text(column, "style", "rough-size") ||
+	       has_text(column, "style", "offset");
+}
+
+/* Units that read better on the number than in the heading. */
+static bool unit_is_suffix(const json_t *column)
+{
+	return has_text(column, "unit", "%") || has_text(column, "unit", "x");
+}
+
+const char *cell_unit(const json_t *column)
+{
+	return is_size(column) || unit_is_suffix(column) ? "" : get_text(column, "unit");
+}
+
+static char *display_number(const json_t *column, double number)
+{
+	const char *suffix = unit_is_suffix(column) ? get_text(column, "unit") : "";
+
+	if (has_text(column, "style", "offset"))
+		return number == 0 ? xstrdup("") : xasprintf("%+.15g", number);
+	if (is_size(column) && number >= 0 && number <= (double)SIZE_LIMIT)
+		return xstrdup(has_text(column, "style", "size")
+				       ? format_size((uint64_t)number).text
+				       : format_rough_size(number).text);
+	if (!get(column, "decimals") || fabs(number) >= 1e15)
+		return xasprintf("%.15g%s", number, suffix);
+
+	int decimals = (int)fmin((double)get_integer(column, "decimals"), MOST_DECIMALS);
+
+	/* A small rate keeps three digits, rather than look like none at all. */
+	if (decimals && !*suffix && number != 0 && fabs(number) < pow(10, 2 - decimals))
+		return xasprintf("%#.3g", number);
+	return xasprintf("%.*f%s", decimals, number, suffix);
+}
+
+char *cell_display(const json_t *column, const json_t *value)
+{
+	if (!value || json_is_null(value))
+		return xstrdup("-");
+	if (json_is_boolean(value))
+		return xstrdup(json_is_true(value) ? "yes" : "no");
+	if (json_is_number(value))
+		return display_number(column, json_number_value(value));
+	return to_text(value, DISPLAY_LIMIT);
+}

@@ -1,0 +1,96 @@
+#include "render/prose.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "render/cell.h"
+
+#define LINE_WIDTH 96
+
+static const char *text_or(const json_t *object, const char *key, const char *otherwise)
+{
+	return *get_text(object, key) ? get_text(object, key) : otherwise;
+}
+
+char *prose_origin(const json_t *report)
+{
+	const json_t *host = get(report, "host");
+	const char *driver = get_text(host, "driver");
+
+	return xasprintf("gpusol %s on %s%s%s, %s", text_or(report, "version", "(unknown version)"),
+			 text_or(host, "name", "an unknown host"), *driver ? ", driver " : "",
+			 driver, text_or(report, "started", "at an unknown time"));
+}
+
+char *prose_gpu(const json_t *gpu)
+{
+	return xasprintf("GPU %g: %s (%s)", get_number(gpu, "index"),
+			 text_or(gpu, "name", "unknown"), text_or(gpu, "pci", "unknown address"));
+}
+
+char *prose_peak(const json_t *gpu)
+{
+	double peak = get_number(gpu, "peak_gbps");
+	double rated = get_number(gpu, "rated_gbps");
+
+	if (isnan(peak))
+		return xasprintf(
+			"Peak unknown: %s. --peak supplies one.",
+			get_flag(gpu, "integrated")
+				? "the clock and width of an integrated GPU cannot be trusted"
+				: "the driver gives no memory clock or bus width");
+	if (has_text(gpu, "peak_source", "user"))
+		return xasprintf("Peak %.1f GB/s, as given by --peak", peak);
+
+	autofree char *aside = fabs(rated - peak) > rated / 200
+				       ? xasprintf("; rated %.1f GB/s", rated)
+				       : xstrdup("");
+
+	return xasprintf("Peak %.1f GB/s = 2 x %g MHz (%s) x %g bit / 8%s", peak,
+			 get_number(gpu, "memory_clock_mhz"), text_or(gpu, "clock_source", "rated"),
+			 get_number(gpu, "bus_width_bits"), aside);
+}
+
+char *prose_binding(const json_t *gpu)
+{
+	const json_t *binding = get(gpu, "binding");
+
+	if (!binding)
+		return NULL;
+
+	autofree char *nodes = cell_exact(get(binding, "numa_nodes"));
+	const char *cpus = text_or(binding, "cpus", "unknown");
+	const char *nearness = !get(binding, "local")       ? "locality unknown"
+			       : get_flag(binding, "local") ? "local"
+							    : "not local";
+
+	return xasprintf("Worker on CPU%s %s (%s), memory policy %s%s%s",
+			 strpbrk(cpus, ",-") ? "s" : "", cpus, nearness,
+			 text_or(binding, "memory_policy", "unverified"), *nodes ? " on node " : "",
+			 nodes);
+}
+
+char *prose_note(const json_t *note)
+{
+	if (isnan(get_number(note, "gpu")))
+		return xstrdup(get_text(note, "text"));
+	return xasprintf("GPU %g: %s", get_number(note, "gpu"), get_text(note, "text"));
+}
+
+void prose_print(FILE *out, int indent, const char *text)
+{
+	autofree char *printable = text_printable(text);
+	char *rest = printable;
+	size_t used = 0;
+
+	for (const char *word; (word = strsep(&rest, " "));) {
+		if (used && used + 1 + strlen(word) > LINE_WIDTH) {
+			fputc('\n', out);
+			used = 0;
+		}
+		used += (size_t)fprintf(out, "%*s%s", used ? 1 : indent, "", word);
+	}
+	fputc('\n', out);
+}

@@ -1,0 +1,43 @@
+#include "render/render.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+const struct format *const formats[] = {
+	&format_table,
+	&format_json,
+	&format_csv,
+	NULL,
+};
+
+const struct format *format_named(const char *name)
+{
+	for (const struct format *const *format = formats; *format; format++)
+		if (!strcasecmp(name, (*format)->name))
+			return *format;
+	return NULL;
+}
+
+const struct format *format_for_path(const char *path)
+{
+	const char *dot = strrchr(path, '.');
+
+	for (const struct format *const *format = formats; dot && *format; format++)
+		if (!strcasecmp(dot + 1, (*format)->extension))
+			return *format;
+	return &format_json;
+}
+
+struct contents render(const struct format *format, const json_t *report, bool colour)
+{
+	struct contents contents = { 0 };
+	struct canvas canvas = {
+		.out = allocated(open_memstream(&contents.data, &contents.size)),
+		.colour = colour,
+	};
+
+	format->render(report, &canvas);
+	allocated(fclose(canvas.out) == 0 ? contents.data : NULL);
+	return contents;
+}

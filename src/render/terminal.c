@@ -1,0 +1,68 @@
+/* The format "table": the report as a person reads it in a terminal. */
+#include "base/alloc.h"
+#include "render/grid.h"
+#include "render/prose.h"
+
+#define BOLD "\033[1m"
+#define PLAIN "\033[0m"
+
+/* Takes over `text`, which may be NULL. */
+static void say(const struct canvas *canvas, int indent, char *text)
+{
+	if (text)
+		prose_print(canvas->out, indent, text);
+	free(text);
+}
+
+static void print_heading(const struct canvas *canvas, char *text)
+{
+	fputs(canvas->colour ? "\n" BOLD : "\n", canvas->out);
+	say(canvas, 0, text);
+	fputs(canvas->colour ? PLAIN : "", canvas->out);
+}
+
+static void print_table(const json_t *table, const struct canvas *canvas)
+{
+	scoped(view_free) struct view view = view_of(table);
+
+	print_heading(canvas, xstrdup(view.title));
+	grid_print(table, &view, canvas);
+	json_each(reason, view.reasons)
+		say(canvas, 0, xasprintf("[%zu] %s", reason_index + 1, json_string_value(reason)));
+}
+
+static void print_notes(const json_t *report, enum note_kind kind, const struct canvas *canvas)
+{
+	json_each(note, get(report, "notes")) {
+		if (!note_is(note, kind))
+			continue;
+
+		autofree char *text = prose_note(note);
+
+		fputc('\n', canvas->out);
+		say(canvas, 0, xasprintf("%s%s", kind == NOTE_REMARK ? "Note: " : "", text));
+	}
+}
+
+static void render_terminal(const json_t *report, const struct canvas *canvas)
+{
+	say(canvas, 0, prose_origin(report));
+	json_each(gpu, get(report, "gpus")) {
+		print_heading(canvas, prose_gpu(gpu));
+		say(canvas, 2, prose_peak(gpu));
+		say(canvas, 2, prose_binding(gpu));
+	}
+	json_each(table, get(report, "tables"))
+		if (json_array_size(get(table, "rows")))
+			print_table(table, canvas);
+	print_notes(report, NOTE_REMARK, canvas);
+	print_notes(report, NOTE_SUMMARY, canvas);
+	if (get(report, "complete") && !get_flag(report, "complete"))
+		print_heading(canvas, xstrdup("This report is incomplete."));
+}
+
+const struct format format_table = {
+	.name = "table",
+	.extension = "txt",
+	.render = render_terminal,
+};

@@ -1,0 +1,119 @@
+#include "render/view.h"
+
+#include <inttypes.h>
+
+#include "base/alloc.h"
+#include "render/cell.h"
+
+static bool is_status(const json_t *column)
+{
+	return has_text(column, "key", "status");
+}
+
+/* Whether no row has anything to say in this column. */
+static bool is_silent(const json_t *column, const json_t *rows)
+{
+	json_each(row, rows) {
+		const json_t *value = get(row, get_text(column, "key"));
+		bool nothing = !value || json_is_false(value) ||
+			       (is_status(column) && row_is_ok(row)) ||
+			       (has_text(column, "style", "offset") &&
+				get_number(row, get_text(column, "key")) == 0);
+
+		if (!nothing)
+			return false;
+	}
+	return true;
+}
+
+static bool is_shared(const json_t *column, const json_t *rows)
+{
+	const char *key = get_text(column, "key");
+
+	json_each(row, rows)
+		if (!same_value(get(row, key), get(json_array_get(rows, 0), key)))
+			return false;
+	return has_text(column, "role", "parameter");
+}
+
+char *view_heading(const json_t *column)
+{
+	autofree char *heading = cell_display(NULL, get(column, "heading"));
+	autofree char *unit = cell_display(NULL, get(column, "unit"));
+
+	return *cell_unit(column) ? xasprintf("%s %s", heading, unit) : xstrdup(heading);
+}
+
+char *view_quantity(const json_t *column, const json_t *row)
+{
+	const json_t *value = get(row, get_text(column, "key"));
+	autofree char *text = cell_display(column, value);
+	autofree char *unit = cell_display(NULL, get(column, "unit"));
+
+	return value && *cell_unit(column) ? xasprintf("%s %s", text, unit) : xstrdup(text);
+}
+
+static char *add_shared(char *shared, const json_t *column, const json_t *row)
+{
+	autofree char *before = shared;
+	autofree char *heading = cell_display(NULL, get(column, "heading"));
+	autofree char *quantity = view_quantity(column, row);
+
+	return xasprintf("%s%s%s %s", before ? before : "", before ? ", " : "", heading, quantity);
+}
+
+static void number_reasons(struct view *view, const json_t *rows)
+{
+	json_each(row, rows) {
+		const char *reason = get_text(row, "reason");
+
+		if (*reason && !get(view->numbers, reason)) {
+			json_array_append(view->reasons, get(row, "reason"));
+			put_integer(view->numbers, reason, json_array_size(view->reasons));
+		}
+	}
+}
+
+struct view view_of(const json_t *table)
+{
+	struct view view = { .columns = json_array(),
+			     .reasons = json_array(),
+			     .numbers = json_object() };
+	const json_t *rows = get(table, "rows");
+	bool records = has_text(table, "layout", "records");
+	autofree char *title =
+		cell_display(NULL, get(table, get(table, "title") ? "title" : "name"));
+	autofree char *shared = NULL;
+
+	json_each(column, get(table, "columns")) {
+		if (!get(column, "heading"))
+			continue;
+		if (records ? is_status(column) && is_silent(column, rows)
+			    : is_silent(column, rows))
+			continue;
+		if (!records && is_shared(column, rows))
+			shared = add_shared(shared, column, json_array_get(rows, 0));
+		else
+			json_array_append(view.columns, column);
+	}
+	view.title = shared ? xasprintf("%s (%s)", title, shared) : xstrdup(title);
+	number_reasons(&view, rows);
+	return view;
+}
+
+void view_free(struct view *view)
+{
+	free(view->title);
+	json_decref(view->columns);
+	json_decref(view->reasons);
+	json_decref(view->numbers);
+}
+
+char *view_cell(const struct view *view, const json_t *column, const json_t *row)
+{
+	autofree char *text = cell_display(column, get(row, get_text(column, "key")));
+	uint64_t number = get_integer(view->numbers, get_text(row, "reason"));
+
+	return is_status(column) && number ? xasprintf("%s [%" PRIu64 "]", text, number)
+					   : xstrdup(text);
+}

@@ -1,0 +1,110 @@
+#include "report/report.h"
+
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "base/alloc.h"
+
+static const char *const note_kinds[] = {
+	[NOTE_REMARK] = "remark",
+	[NOTE_SUMMARY] = "summary",
+	[NOTE_ERROR] = "error",
+};
+
+static json_t *describe_host(void)
+{
+	json_t *host = json_object();
+	struct utsname system = { 0 };
+
+	uname(&system);
+	put_text(host, "name", system.nodename);
+	put_text(host, "kernel", system.release);
+	put_text(host, "architecture", system.machine);
+	put_text(host, "driver", NULL);
+	return host;
+}
+
+json_t *report_new(char *const *argv)
+{
+	json_t *report = json_object();
+	json_t *command = json_array();
+	time_t now = time(NULL);
+	char started[32];
+	struct tm utc;
+
+	for (; *argv; argv++)
+		json_array_append_new(command, **argv ? text_value(*argv) : json_string(""));
+	strftime(started, sizeof(started), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+
+	put_integer(report, "format", REPORT_FORMAT);
+	put_text(report, "version", PACKAGE_VERSION);
+	put(report, "command", command);
+	put_text(report, "started", started);
+	put_flag(report, "complete", true);
+	put(report, "host", describe_host());
+	put(report, "gpus", json_array());
+	put(report, "tables", json_array());
+	put(report, "notes", json_array());
+	return report;
+}
+
+json_t *report_find_table(const json_t *report, const char *name)
+{
+	json_each(table, get(report, "tables"))
+		if (has_text(table, "name", name))
+			return table;
+	return NULL;
+}
+
+json_t *report_table(json_t *report, const struct table *table)
+{
+	json_t *found = report_find_table(report, table->name);
+
+	if (!found) {
+		found = table_describe(table);
+		json_array_append_new(get(report, "tables"), found);
+	}
+	return found;
+}
+
+json_t *report_rows(const json_t *report, const char *table)
+{
+	return get(report_find_table(report, table), "rows");
+}
+
+json_t *report_gpu(const json_t *report, double index)
+{
+	json_each(gpu, get(report, "gpus"))
+		if (get_number(gpu, "index") == index)
+			return gpu;
+	return NULL;
+}
+
+void report_note(json_t *report, const json_t *gpu, enum note_kind kind, const char *format, ...)
+{
+	json_auto_t *note = json_object();
+	json_t *notes = get(report, "notes");
+	va_list args;
+
+	va_start(args, format);
+	autofree char *text = xvasprintf(format, args);
+	va_end(args);
+
+	put_number(note, "gpu", get_number(gpu, "index"));
+	put_text(note, "kind", note_kinds[kind]);
+	put_text(note, "text", text);
+	json_each(earlier, notes)
+		if (json_equal(earlier, note))
+			return;
+	json_array_append(notes, note);
+}
+
+bool note_is(const json_t *note, enum note_kind kind)
+{
+	return has_text(note, "kind", note_kinds[kind]);
+}
+
+bool is_about(const json_t *row, const json_t *gpu)
+{
+	return get_number(row, "gpu") == get_number(gpu, "index");
+}

@@ -1,0 +1,32 @@
+/* The report: all that a run found, as the JSON of gpusol-report(5). */
+#pragma once
+
+#include "report/table.h"
+
+#define REPORT_FORMAT 1
+
+enum note_kind {
+	NOTE_REMARK,  /* something that the reader of the figures should know */
+	NOTE_SUMMARY, /* what the figures mean */
+	NOTE_ERROR,   /* why the run, rather than a row, failed */
+};
+
+/* Starts a report of this command line, on this host, now. */
+json_t *report_new(char *const *argv);
+
+/* The table of that description, which is added if the report does not have it yet. */
+json_t *report_table(json_t *report, const struct table *table);
+
+/* These give NULL for what the report does not have. */
+json_t *report_find_table(const json_t *report, const char *name);
+json_t *report_rows(const json_t *report, const char *table);
+json_t *report_gpu(const json_t *report, double index);
+
+/* `gpu` is an entry of the report's "gpus", or NULL. A repeated note is dropped. */
+void report_note(json_t *report, const json_t *gpu, enum note_kind kind, const char *format, ...)
+	PRINTF(4, 5);
+
+bool note_is(const json_t *note, enum note_kind kind);
+
+/* Whether a row or a note is about that entry of "gpus". */
+bool is_about(const json_t *row, const json_t *gpu);

@@ -1,0 +1,77 @@
+#include "report/table.h"
+
+static const char *const roles[] = {
+	[ROLE_INFO] = "info",
+	[ROLE_PARAMETER] = "parameter",
+	[ROLE_METRIC] = "metric",
+};
+
+static const char *const directions[] = {
+	[BETTER_NEITHER] = NULL,
+	[BETTER_HIGHER] = "higher",
+	[BETTER_LOWER] = "lower",
+};
+
+static const char *const styles[] = {
+	[STYLE_PLAIN] = "plain",   [STYLE_SIZE] = "size", [STYLE_ROUGH_SIZE] = "rough-size",
+	[STYLE_OFFSET] = "offset", [STYLE_BAR] = "bar",   [STYLE_TREE] = "tree",
+};
+
+static const char *const layouts[] = {
+	[LAYOUT_GRID] = "grid",
+	[LAYOUT_RECORDS] = "records",
+};
+
+static json_t *column_describe(const struct column *column)
+{
+	json_t *described = json_object();
+
+	put_text(described, "key", column->key);
+	put_text(described, "heading", column->heading);
+	put_text(described, "unit", column->unit);
+	put_text(described, "role", roles[column->role]);
+	put_text(described, "better", directions[column->better]);
+	put_text(described, "style", styles[column->style]);
+	put_integer(described, "decimals", column->decimals);
+	return described;
+}
+
+json_t *table_describe(const struct table *table)
+{
+	json_t *described = json_object();
+	json_t *columns = json_array();
+
+	for (const struct column *column = table->columns; column->key; column++)
+		json_array_append_new(columns, column_describe(column));
+	put_text(described, "name", table->name);
+	put_text(described, "title", table->title);
+	put_text(described, "layout", layouts[table->layout]);
+	put(described, "columns", columns);
+	put(described, "rows", json_array());
+	return described;
+}
+
+json_t *table_append(json_t *table, const json_t *row)
+{
+	json_t *whole = json_object();
+
+	json_each(column, get(table, "columns")) {
+		const char *key = get_text(column, "key");
+		json_t *value = get(row, key);
+
+		put(whole, key, value ? json_incref(value) : json_null());
+	}
+	json_array_append_new(get(table, "rows"), whole);
+	return whole;
+}
+
+void row_set_outcome(json_t *row, const struct error *outcome)
+{
+	put_text(row, "status", status_name(outcome->status));
+	put_text(row, "reason", outcome->text);
+}
+
+bool row_is_ok(const json_t *row)
+{
+	return has_text(row, "status", status_name(STATUS_OK));
+}

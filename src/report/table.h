@@ -1,0 +1,68 @@
+/* Tables describe themselves in the report, so that no renderer knows an experiment. */
+#pragma once
+
+#include "report/value.h"
+
+enum role {
+	ROLE_INFO,
+	ROLE_PARAMETER, /* together, these say what a row measured */
+	ROLE_METRIC,
+};
+
+enum better {
+	BETTER_NEITHER,
+	BETTER_HIGHER,
+	BETTER_LOWER,
+};
+
+enum style {
+	STYLE_PLAIN,
+	STYLE_SIZE,       /* bytes, in a binary unit */
+	STYLE_ROUGH_SIZE, /* the same to three digits */
+	STYLE_OFFSET,     /* bytes, as "+1"; zero is left blank */
+	STYLE_BAR,        /* a percentage, with a bar beside it */
+	STYLE_TREE, /* an array of names from a root down; rows share the start of their paths */
+};
+
+struct column {
+	const char *key;
+	const char *heading; /* without one, only machine-readable formats have the column */
+	const char *unit;
+	enum role role;
+	enum better better;
+	enum style style;
+	unsigned decimals;
+};
+
+enum layout {
+	LAYOUT_GRID,
+	LAYOUT_RECORDS, /* each row as a list of headings and values */
+};
+
+struct table {
+	const char *name;
+	const char *title;
+	enum layout layout;
+	const struct column *columns; /* ends with a NULL key */
+};
+
+#define COLUMN_GPU                                                                                 \
+	{                                                                                          \
+		.key = "gpu", .heading = "GPU", .role = ROLE_PARAMETER                             \
+	}
+#define COLUMNS_OUTCOME                                                                            \
+	{ .key = "status", .heading = "Status" },                                                  \
+	{                                                                                          \
+		.key = "reason"                                                                    \
+	}
+
+/* The table as a report has it, with no rows yet. */
+json_t *table_describe(const struct table *table);
+
+/* Appends a copy of `row` that has every column, in order. Returns the table's copy. */
+json_t *table_append(json_t *table, const json_t *row);
+
+/* Sets the row's status and reason. */
+void row_set_outcome(json_t *row, const struct error *outcome);
+
+bool row_is_ok(const json_t *row);

@@ -1,0 +1,121 @@
+#include "report/value.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+#define EXACT_LIMIT 0x1p53
+
+json_t *text_value(const char *text)
+{
+	if (!text || !*text)
+		return json_null();
+
+	autofree char *printable = text_printable(text);
+
+	return allocated(json_string(printable));
+}
+
+json_t *number_value(double number)
+{
+	char digits[32];
+
+	if (!isfinite(number))
+		return json_null();
+	if (number != trunc(number)) {
+		snprintf(digits, sizeof(digits), "%.6g", number);
+		number = strtod(digits, NULL);
+	}
+	if (number == trunc(number) && fabs(number) <= EXACT_LIMIT)
+		return json_integer((json_int_t)number);
+	return json_real(number);
+}
+
+void put(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new(object, key, allocated(value));
+}
+
+void put_text(json_t *object, const char *key, const char *text)
+{
+	put(object, key, text_value(text));
+}
+
+void put_textf(json_t *object, const char *key, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	autofree char *text = xvasprintf(format, args);
+	va_end(args);
+	put_text(object, key, text);
+}
+
+void put_number(json_t *object, const char *key, double number)
+{
+	put(object, key, number_value(number));
+}
+
+void put_integer(json_t *object, const char *key, uint64_t integer)
+{
+	put(object, key, json_integer((json_int_t)integer));
+}
+
+void put_flag(json_t *object, const char *key, bool flag)
+{
+	put(object, key, json_boolean(flag));
+}
+
+void put_count(json_t *object, const char *key, uint64_t count)
+{
+	put(object, key, count ? json_integer((json_int_t)count) : json_null());
+}
+
+json_t *get(const json_t *object, const char *key)
+{
+	json_t *value = json_object_get(object, key);
+
+	return json_is_null(value) ? NULL : value;
+}
+
+const char *get_text(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(get(object, key));
+
+	return text ? text : "";
+}
+
+double get_number(const json_t *object, const char *key)
+{
+	const json_t *value = get(object, key);
+
+	return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+bool get_flag(const json_t *object, const char *key)
+{
+	const json_t *value = get(object, key);
+
+	return json_is_true(value);
+}
+
+uint64_t get_integer(const json_t *object, const char *key)
+{
+	double number = get_number(object, key);
+
+	return number >= 0 && number <= EXACT_LIMIT ? (uint64_t)number : 0;
+}
+
+bool has_text(const json_t *object, const char *key, const char *text)
+{
+	return !strcmp(get_text(object, key), text);
+}
+
+bool same_value(const json_t *a, const json_t *b)
+{
+	if (json_is_number(a) && json_is_number(b))
+		return json_number_value(a) == json_number_value(b);
+	return json_equal(a ? a : json_null(), b ? b : json_null());
+}

@@ -1,0 +1,24 @@
+/* A worker process, from the parent's side. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "report/channel.h"
+
+/* A worker is this program with this as its name, and its channel on this descriptor. */
+#define WORKER_NAME "gpusol-worker"
+#define WORKER_FD 3
+
+struct child {
+	pid_t pid; /* 0 if there is none */
+	struct channel channel;
+};
+
+/* Starts a worker on the same command line, and sends it its task. It dies with this thread. */
+int child_start(struct child *child, char *const *argv, json_t *task, struct error *err);
+
+/*
+ * Gives the worker `grace` seconds to exit, and then kills it. Returns its wait status, or -1 if
+ * it is still there a second later: a process that is stuck in the driver cannot be killed.
+ */
+int child_stop(struct child *child, double grace);

@@ -1,0 +1,185 @@
+#include "run/crew.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+
+#define LONGEST_POLL_SECONDS 60.0
+
+struct crew {
+	const struct mission *mission;
+	struct member *members;
+	size_t count;
+	int signals;
+};
+
+static sigset_t crew_signals(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGCONT);
+	return signals;
+}
+
+void crew_hold_signals(void)
+{
+	sigset_t signals = crew_signals();
+
+	/* If SIGCHLD came to us ignored, no worker could be waited for. */
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
+void crew_free_signals(void)
+{
+	const struct timespec no_wait = { 0 };
+	sigset_t signals = crew_signals();
+
+	while (sigtimedwait(&signals, NULL, &no_wait) > 0)
+		continue;
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+static bool is_active(const struct crew *crew)
+{
+	for (size_t i = 0; i < crew->count; i++)
+		if (crew->members[i].state != MEMBER_ENDED)
+			return crew->mission->err->status == STATUS_OK;
+	return false;
+}
+
+static bool all_reached(const struct crew *crew, size_t barrier)
+{
+	for (size_t i = 0; i < crew->count; i++)
+		if (crew->members[i].state != MEMBER_ENDED && crew->members[i].barrier < barrier)
+			return false;
+	return true;
+}
+
+static void release_waiters(struct crew *crew)
+{
+	bool turn_is_free = true;
+
+	for (size_t i = 0; i < crew->count; i++)
+		turn_is_free &= !crew->members[i].has_turn;
+	for (size_t i = 0; i < crew->count; i++) {
+		struct member *member = &crew->members[i];
+
+		if (member->state == MEMBER_AT_BARRIER && all_reached(crew, member->barrier)) {
+			member_release(member);
+		} else if (member->state == MEMBER_WANTS_TURN && turn_is_free) {
+			turn_is_free = false;
+			member->has_turn = true;
+			member_release(member);
+		}
+	}
+}
+
+static void on_signal(struct crew *crew)
+{
+	struct signalfd_siginfo info;
+
+	if (read(crew->signals, &info, sizeof(info)) != sizeof(info))
+		return;
+	if (info.ssi_signo != SIGCONT) {
+		error_set(crew->mission->err, STATUS_ERROR, "interrupted by %s",
+			  info.ssi_signo == SIGINT ? "SIGINT" : "SIGTERM");
+		return;
+	}
+	/* Time spent suspended is not the GPU's fault. */
+	for (size_t i = 0; i < crew->count; i++)
+		member_reset_deadline(&crew->members[i]);
+}
+
+static void wait_and_act(struct crew *crew)
+{
+	autofree struct pollfd *polls = xcalloc(crew->count + 1, sizeof(*polls));
+	double seconds = LONGEST_POLL_SECONDS;
+
+	for (size_t i = 0; i < crew->count; i++) {
+		const struct member *member = &crew->members[i];
+
+		polls[i].fd = member->state == MEMBER_ENDED ? -1 : member->child.channel.fd;
+		polls[i].events = POLLIN;
+		if (member->state == MEMBER_WORKING)
+			seconds = fmin(seconds, member->deadline - clock_seconds());
+	}
+	polls[crew->count] = (struct pollfd){ .fd = crew->signals, .events = POLLIN };
+	if (poll(polls, crew->count + 1, (int)ceil(fmax(seconds, 0) * 1e3)) < 0)
+		return;
+
+	/* Acting on one worker can take a while, in which the others are not being listened to. */
+	double now = clock_seconds();
+
+	if (polls[crew->count].revents)
+		on_signal(crew);
+	for (size_t i = 0; i < crew->count && is_active(crew); i++) {
+		struct member *member = &crew->members[i];
+
+		if (polls[i].revents)
+			member_listen(member);
+		else if (member->state == MEMBER_WORKING && now >= member->deadline)
+			member_expire(member);
+	}
+}
+
+static void show_progress(const struct crew *crew, progress_fn *progress)
+{
+	const char *step = "";
+	double done = 0;
+
+	for (size_t i = crew->count; i-- > 0;) {
+		const struct member *member = &crew->members[i];
+
+		if (member->state == MEMBER_ENDED)
+			done += 1;
+		else if (member->expected_cases)
+			done += fmin((double)member->cases / (double)member->expected_cases, 1);
+		if (member->state == MEMBER_WORKING)
+			step = member->step;
+	}
+	progress(done / (double)crew->count, step);
+}
+
+static void supervise(struct crew *crew, const json_t *tasks, progress_fn *progress)
+{
+	json_each(task, tasks) {
+		crew->members[task_index] =
+			(struct member){ .mission = crew->mission, .task = task };
+		member_start(&crew->members[task_index]);
+	}
+	while (is_active(crew)) {
+		show_progress(crew, progress);
+		wait_and_act(crew);
+		release_waiters(crew);
+	}
+	for (size_t i = 0; i < crew->count; i++)
+		member_dismiss(&crew->members[i]);
+}
+
+int crew_run(const struct mission *mission, const json_t *tasks, progress_fn *progress)
+{
+	autofree struct member *members = xcalloc(json_array_size(tasks), sizeof(*members));
+	struct crew crew = { .mission = mission,
+			     .members = members,
+			     .count = json_array_size(tasks) };
+	sigset_t signals = crew_signals();
+
+	crew.signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (crew.signals < 0)
+		return fail(mission->err, STATUS_ERROR, "cannot watch for signals: %s",
+			    strerror(errno));
+	supervise(&crew, tasks, progress);
+	close(crew.signals);
+	return mission->err->status == STATUS_OK ? 0 : -1;
+}

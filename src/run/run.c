@@ -1,0 +1,130 @@
+#include "run/run.h"
+
+#include "experiments/topology.h"
+#include "run/selection.h"
+
+static int list_gpus(struct mission mission, progress_fn *progress)
+{
+	json_auto_t *tasks = json_pack("[{}]");
+
+	mission.table = NULL;
+	return crew_run(&mission, tasks, progress);
+}
+
+/* Without a driver that works, the bus can still show what is there. */
+static void show_bus(json_t *report, const struct machine *machine, const struct plan *plan)
+{
+	size_t count;
+	autofree struct pci_address *gpus = machine_gpus(machine, &count);
+	struct error ignored = { 0 };
+
+	put_integer(get(report, "host"), "pci_gpus", count);
+	if (count && !json_array_size(get(report, "gpus")))
+		topology_add_gpus(report, machine, &plan->wish, gpus, count, &ignored);
+}
+
+static json_t *task_for(const json_t *gpu, const json_t *gpus, const struct placement *place)
+{
+	autofree char *pool = bitmap_text(place->pool);
+	json_t *indices = json_array();
+	json_t *task = json_object();
+
+	json_each(other, gpus)
+		json_array_append(indices, get(other, "index"));
+	put_number(task, "gpu", get_number(gpu, "index"));
+	put(task, "gpus", indices);
+	put_text(task, "pci", get_text(gpu, "pci"));
+	put_number(task, "cpu", place->cpu);
+	put_text(task, "pool", pool);
+	put_number(task, "node", place->node);
+	put_flag(task, "strict", place->strict);
+	put_flag(task, "shared", place->shared);
+	return task;
+}
+
+/* Gives each GPU of the report its locality, and a task for its worker. */
+static int assign(json_t *report, const struct machine *machine, const struct plan *plan,
+		  json_t *tasks, struct error *err)
+{
+	const json_t *gpus = get(report, "gpus");
+	autofree struct pci_address *addresses = xcalloc(json_array_size(gpus), sizeof(*addresses));
+	scoped(placements_free) struct placements placements = { 0 };
+
+	json_each(gpu, gpus)
+		if (!pci_parse(get_text(gpu, "pci"), &addresses[gpu_index]))
+			addresses[gpu_index] = PCI_NOWHERE;
+	if (placements_choose(&placements, machine, &plan->wish, addresses, json_array_size(gpus),
+			      err) < 0)
+		return -1;
+	json_each(gpu, gpus) {
+		topology_put_locality(gpu, &placements.items[gpu_index].locality);
+		json_array_append_new(tasks, task_for(gpu, gpus, &placements.items[gpu_index]));
+	}
+	return 0;
+}
+
+/* Rows arrive as workers finish them. This groups them by GPU, and keeps each GPU's order. */
+static void group_rows(json_t *report, const char *table)
+{
+	json_t *grouped = json_array();
+
+	json_each(gpu, get(report, "gpus"))
+		json_each(row, report_rows(report, table))
+			if (is_about(row, gpu))
+				json_array_append(grouped, row);
+	put(report_find_table(report, table), "rows", grouped);
+}
+
+static int measure(const struct experiment *experiment, struct mission mission, const json_t *tasks,
+		   progress_fn *progress)
+{
+	for (const struct table *const *table = experiment->tables; *table; table++)
+		report_table(mission.report, *table);
+	mission.table = experiment->tables[0]->name;
+
+	int result = crew_run(&mission, tasks, progress);
+
+	for (const struct table *const *table = experiment->tables; *table; table++)
+		group_rows(mission.report, (*table)->name);
+	return result;
+}
+
+static int run(const struct experiment *experiment, const struct plan *plan, struct mission mission,
+	       progress_fn *progress)
+{
+	scoped(machine_free) struct machine machine = { 0 };
+	json_auto_t *tasks = json_array();
+	json_t *report = mission.report;
+
+	/* Placing no GPUs checks the wish, which is quicker than waiting for the driver. */
+	if (machine_load(&machine, NULL, mission.err) < 0 ||
+	    assign(report, &machine, plan, tasks, mission.err) < 0)
+		return -1;
+
+	int listed = list_gpus(mission, progress);
+
+	show_bus(report, &machine, plan);
+	if (listed < 0 || selection_apply(&plan->gpus, get(report, "gpus"), mission.err) < 0 ||
+	    assign(report, &machine, plan, tasks, mission.err) < 0)
+		return -1;
+	return experiment->measure ? measure(experiment, mission, tasks, progress) : 0;
+}
+
+int run_experiment(const struct experiment *experiment, const struct plan *plan, char *const *argv,
+		   progress_fn *progress, json_t *report, struct error *err)
+{
+	struct mission mission = {
+		.argv = argv, .timeout = plan->timeout, .report = report, .err = err
+	};
+
+	crew_hold_signals();
+
+	int result = run(experiment, plan, mission, progress);
+
+	crew_free_signals();
+	if (result < 0) {
+		put_flag(report, "complete", false);
+		report_note(report, NULL, NOTE_ERROR, "%s", err->text);
+	}
+	return result;
+}

@@ -1,0 +1,13 @@
+/* The parent's side of a measurement. It never loads libcuda. */
+#pragma once
+
+#include "experiments/experiment.h"
+#include "run/crew.h"
+
+/*
+ * Lists the GPUs, runs the experiment on those that the plan names, and fills the report. A
+ * failure of one GPU is a row. This fails if the run as a whole does, and the report then has what
+ * was finished; with STATUS_USAGE the request was wrong, and the report is of no use.
+ */
+int run_experiment(const struct experiment *experiment, const struct plan *plan, char *const *argv,
+		   progress_fn *progress, json_t *report, struct error *err);

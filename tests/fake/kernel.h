@@ -1,0 +1,29 @@
+/* Modules and launches in the fake driver. */
+#pragma once
+
+#include "fake.h"
+#include "gpu/ptx.h"
+
+struct CUfunc_st {
+	struct kernel kernel;
+	CUcontext context;
+	int carveout_pct;
+};
+
+struct fake_launch {
+	CUfunction function;
+	unsigned blocks;
+	unsigned threads;
+	unsigned shared_bytes;
+	CUstream stream;
+	void **parameters;
+};
+
+/* A launch's parameter of 64 bits. */
+static inline uint64_t fake_parameter(const struct fake_launch *launch, size_t index)
+{
+	return *(const uint64_t *)launch->parameters[index];
+}
+
+/* A helper kernel is played by the exported function of its name with "fake_" before it. */
+typedef CUresult fake_helper(const struct fake_launch *launch);

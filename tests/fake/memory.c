@@ -1,0 +1,118 @@
+/*
+ * Device memory, and the driver's copies. `used` is memory that another process holds, and
+ * allocations above largest_allocation fail even if they fit. driver_efficiency and
+ * odd_efficiency are the shares of the peak that an aligned and a misaligned copy get.
+ */
+#include <sys/mman.h>
+
+#include "fake.h"
+
+#define ALLOCATION_LIMIT 4096
+
+static struct allocation {
+	CUdeviceptr address;
+	uint64_t bytes;
+	int gpu;
+} allocations[ALLOCATION_LIMIT];
+static size_t allocation_count;
+
+int fake_owner(CUdeviceptr address, uint64_t bytes)
+{
+	for (size_t i = 0; i < allocation_count; i++)
+		if (address >= allocations[i].address &&
+		    address + bytes <= allocations[i].address + allocations[i].bytes)
+			return allocations[i].gpu;
+	return NO_GPU;
+}
+
+static size_t free_bytes(int gpu, size_t *total)
+{
+	size_t used = (size_t)fake_number(gpu, "used", 0);
+
+	cuDeviceTotalMem_v2(total, gpu);
+	for (size_t i = 0; i < allocation_count; i++)
+		used += allocations[i].gpu == gpu ? allocations[i].bytes : 0;
+	return used < *total ? *total - used : 0;
+}
+
+CUresult cuMemGetInfo_v2(size_t *available, size_t *total)
+{
+	ENTER();
+	*available = free_bytes(fake_context()->gpu, total);
+	return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
+{
+	ENTER();
+
+	int gpu = fake_context()->gpu;
+	size_t total;
+
+	if (bytes > free_bytes(gpu, &total) || allocation_count == ALLOCATION_LIMIT ||
+	    (double)bytes > fake_number(gpu, "largest_allocation", 1e18))
+		return CUDA_ERROR_OUT_OF_MEMORY;
+
+	void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	*address = (uintptr_t)memory;
+	allocations[allocation_count++] = (struct allocation){ *address, bytes, gpu };
+	fake_forget();
+	return CUDA_SUCCESS;
+}
+
+CUresult cuMemFree_v2(CUdeviceptr address)
+{
+	ENTER();
+	for (size_t i = 0; i < allocation_count; i++) {
+		if (allocations[i].address == address) {
+			munmap(fake_pointer(address), allocations[i].bytes);
+			allocations[i] = allocations[--allocation_count];
+			return CUDA_SUCCESS;
+		}
+	}
+	return CUDA_ERROR_INVALID_VALUE;
+}
+
+static CUresult copy(const char *name, CUdeviceptr dst, CUdeviceptr src, size_t bytes,
+		     CUstream stream)
+{
+	int gpu = fake_context()->gpu;
+	struct work work = {
+		.name = name,
+		.dst = dst,
+		.src = src,
+		.bytes = bytes,
+		.efficiency = (dst - src) % 4 ? fake_number(gpu, "odd_efficiency", 0.56)
+					      : fake_number(gpu, "driver_efficiency", 0.89),
+	};
+
+	return fake_submit(stream, &work);
+}
+
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr dst, CUdeviceptr src, size_t bytes, CUstream stream)
+{
+	ENTER();
+	if (fake_owner(dst, bytes) == NO_GPU || fake_owner(src, bytes) == NO_GPU)
+		return CUDA_ERROR_INVALID_VALUE;
+	return copy(__func__, dst, src, bytes, stream);
+}
+
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr dst, const void *src, size_t bytes, CUstream stream)
+{
+	ENTER();
+	if (fake_owner(dst, bytes) == NO_GPU)
+		return CUDA_ERROR_INVALID_VALUE;
+	return copy(__func__, dst, (uintptr_t)src, bytes, stream);
+}
+
+CUresult cuMemcpyDtoHAsync_v2(void *dst, CUdeviceptr src, size_t bytes, CUstream stream)
+{
+	ENTER();
+	if (fake_owner(src, bytes) == NO_GPU)
+		return CUDA_ERROR_INVALID_VALUE;
+	return copy(__func__, (uintptr_t)dst, src, bytes, stream);
+}
