@@ -34,5 +34,5 @@ void locality_free(struct locality *locality);
 /* The names of the bridges above a device, the host bridge first. */
 struct list machine_bridges(const struct machine *machine, struct pci_address address);
 
-/* The model of a device, or NULL where the PCI database does not have it. */
+/* The model of a device, or NULL. Only a saved topology has it. */
 const char *machine_device_name(const struct machine *machine, struct pci_address address);

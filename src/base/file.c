@@ -182,6 +182,11 @@ int file_save(const char *path, const struct contents *contents, struct error *e
 	return 0;
 }
 
+static int refusal(const char *path, int mode)
+{
+	return access(path, mode) < 0 ? errno : 0;
+}
+
 /* The errno that saving would meet, or 0. */
 static int obstacle(const char *path)
 {
@@ -190,18 +195,18 @@ static int obstacle(const char *path)
 	struct stat file;
 
 	if (stat(path, &file) < 0) {
-		if (errno != ENOENT || !*path || path[strlen(path) - 1] == '/')
-			return errno;
-	} else if (S_ISDIR(file.st_mode)) {
-		return EISDIR;
-	} else if (standard_stream(&file) >= 0) {
-		return 0;
-	} else if (access(path, W_OK) < 0) {
-		return errno;
-	} else if (!S_ISREG(file.st_mode)) {
-		return 0;
+		bool creatable = errno == ENOENT && *path && path[strlen(path) - 1] != '/';
+
+		return creatable ? refusal(directory, W_OK | X_OK) : errno;
 	}
-	return access(directory, W_OK | X_OK) < 0 ? errno : 0;
+	if (S_ISDIR(file.st_mode))
+		return EISDIR;
+	if (standard_stream(&file) >= 0)
+		return 0;
+
+	int cause = refusal(path, W_OK);
+
+	return cause || !S_ISREG(file.st_mode) ? cause : refusal(directory, W_OK | X_OK);
 }
 
 int file_check_writable(const char *path, struct error *err)

@@ -78,9 +78,9 @@ static void group_rows(json_t *report, const char *table)
 static int measure(const struct experiment *experiment, struct mission mission, const json_t *tasks,
 		   progress_fn *progress)
 {
+	mission.table = experiment->tables[0]->name;
 	for (const struct table *const *table = experiment->tables; *table; table++)
 		report_table(mission.report, *table);
-	mission.table = experiment->tables[0]->name;
 
 	int result = crew_run(&mission, tasks, progress);
 

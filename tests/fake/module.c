@@ -69,8 +69,7 @@ static CUresult compile(CUmodule *module, const char *text, char *log, size_t lo
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *text, unsigned count,
-			    CUjit_option *options, /* NOLINT(readability-non-const-parameter) */
-			    void **values)
+			    CUjit_option *options, void **values)
 {
 	ENTER();
 	if (count != 2 || options[0] != CU_JIT_ERROR_LOG_BUFFER ||
