@@ -13,10 +13,11 @@ gpusol_SOURCES = src/main.c
 gpusol_LDADD = $(GPUSOL_LIBS)
 gpusol_DEPENDENCIES = libgpusol.a
 
-EXTRA_DIST = LICENSE bootstrap
+EXTRA_DIST = LICENSE README.md bootstrap docs examples
 CLEANFILES =
 
 include kernels/Makemodule.am
 include src/Makemodule.am
 include topo/Makemodule.am
+include man/Makemodule.am
 include tests/Makemodule.am
