@@ -21,3 +21,10 @@ include src/Makemodule.am
 include topo/Makemodule.am
 include man/Makemodule.am
 include tests/Makemodule.am
+include mk/links.am
+include mk/sweep.am
+include mk/streams.am
+include mk/check.am
+include mk/pictures.am
+include mk/fleet.am
+include mk/packaging.am

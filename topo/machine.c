@@ -43,7 +43,8 @@ int machine_load(struct machine *machine, const char *xml, struct error *err)
 	};
 	/* These plug-ins would load GPU drivers into this process, or query every PCI device. */
 	setenv("HWLOC_PLUGINS_BLACKLIST",
-	       "hwloc_cuda,hwloc_nvml,hwloc_opencl,hwloc_gl,hwloc_rsmi,hwloc_levelzero,hwloc_pci", 0);
+	       "hwloc_cuda,hwloc_nvml,hwloc_opencl,hwloc_gl,hwloc_rsmi,hwloc_levelzero,hwloc_pci",
+	       0);
 	if (hwloc_topology_init(&topology) < 0)
 		return fail(err, STATUS_ERROR, "hwloc cannot start: %s", strerror(errno));
 	machine->topology = topology;

@@ -40,6 +40,14 @@ extern const struct command *const commands[];
 
 extern const struct command command_copy;
 extern const struct command command_occupancy;
+extern const struct command command_host;
+extern const struct command command_peer;
+extern const struct command command_sweep;
+extern const struct command command_explain;
+extern const struct command command_streams;
+extern const struct command command_memory;
+extern const struct command command_check;
+extern const struct command command_compare;
 extern const struct command command_info;
 extern const struct command command_topo;
 extern const struct command command_report;

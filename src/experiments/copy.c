@@ -27,7 +27,12 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-const struct table copy_table = { .name = "copy", .title = "Device memory", .columns = columns };
+const struct table copy_table = {
+	.name = "copy",
+	.title = "Device memory",
+	.columns = columns,
+	.chart = { .kind = CHART_BARS, .value = "traffic_gbps", .ceiling = "peak_gbps" },
+};
 
 /* What is measured at each size. */
 struct trial {

@@ -24,7 +24,8 @@ struct job {
 	const struct table *table; /* of the current case */
 	size_t cases;              /* begun or passed over */
 	size_t resume;             /* the cases that earlier workers began */
-	size_t barriers;           /* passed */
+	const json_t *lost; /* the rows of those that cost a worker by a crash or a timeout */
+	size_t barriers;    /* passed */
 };
 
 /* Says what starts now, as in "... while allocating memory". Each step has the whole timeout. */

@@ -26,6 +26,11 @@ static const struct table occupancy_table = {
 	.name = "occupancy",
 	.title = "Copy rate against occupancy",
 	.columns = occupancy_columns,
+	.chart = { .kind = CHART_LINES,
+		   .value = "traffic_gbps",
+		   .x = "inflight_bytes",
+		   .log_x = true,
+		   .ceiling = "peak_gbps" },
 };
 
 static const struct column latency_columns[] = {

@@ -1,8 +1,18 @@
 #include "gpu/buffer.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
 #include "base/units.h"
 
 #define MOST_RESERVED (256 * MIB)
+
+static void release_device(struct buffer *buffer)
+{
+	cu.cuCtxSetCurrent(buffer->gpu->context);
+	cu.cuMemFree_v2(buffer->address - GUARD_BYTES);
+}
 
 int buffer_alloc(struct buffer *buffer, struct gpu *gpu, uint64_t bytes, struct error *err)
 {
@@ -16,15 +26,70 @@ int buffer_alloc(struct buffer *buffer, struct gpu *gpu, uint64_t bytes, struct 
 		.gpu = gpu,
 		.address = allocation + GUARD_BYTES,
 		.bytes = bytes,
-		.allocation = allocation,
+		.release = release_device,
+	};
+	return 0;
+}
+
+static void release_pinned(struct buffer *buffer)
+{
+	cu.cuCtxSetCurrent(buffer->gpu->context);
+	cu.cuMemFreeHost(buffer->host - GUARD_BYTES);
+}
+
+int buffer_alloc_pinned(struct buffer *buffer, struct gpu *gpu, uint64_t bytes, struct error *err)
+{
+	void *allocation;
+
+	*buffer = (struct buffer){ 0 };
+	if (gpu_enter(gpu, err) < 0 ||
+	    CU(err, cuMemHostAlloc(&allocation, GUARD_BYTES + bytes + GUARD_BYTES,
+				   CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP)) < 0)
+		return -1;
+	*buffer = (struct buffer){
+		.gpu = gpu,
+		.memory = MEMORY_PINNED,
+		.host = (char *)allocation + GUARD_BYTES,
+		.bytes = bytes,
+		.release = release_pinned,
+	};
+	if (CU(err, cuMemHostGetDevicePointer_v2(&buffer->address, allocation, 0)) < 0) {
+		buffer_free(buffer);
+		return -1;
+	}
+	buffer->address += GUARD_BYTES;
+	return 0;
+}
+
+static void release_pageable(struct buffer *buffer)
+{
+	munmap(buffer->host - GUARD_BYTES, GUARD_BYTES + buffer->bytes + GUARD_BYTES);
+}
+
+int buffer_alloc_pageable(struct buffer *buffer, struct gpu *gpu, uint64_t bytes, struct error *err)
+{
+	char *allocation = mmap(NULL, GUARD_BYTES + bytes + GUARD_BYTES, PROT_READ | PROT_WRITE,
+				MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	*buffer = (struct buffer){ 0 };
+	if (allocation == MAP_FAILED)
+		return fail(err, STATUS_SKIPPED, "cannot get %s of host memory: %s",
+			    format_size(bytes).text, strerror(errno));
+	*buffer = (struct buffer){
+		.gpu = gpu,
+		.memory = MEMORY_PAGEABLE,
+		.address = (uintptr_t)allocation + GUARD_BYTES,
+		.host = allocation + GUARD_BYTES,
+		.bytes = bytes,
+		.release = release_pageable,
 	};
 	return 0;
 }
 
 void buffer_free(struct buffer *buffer)
 {
-	if (buffer->allocation)
-		cu.cuMemFree_v2(buffer->allocation);
+	if (buffer->release)
+		buffer->release(buffer);
 	*buffer = (struct buffer){ 0 };
 }
 

@@ -6,11 +6,19 @@
 /* Every buffer has this much before and after it, to catch writes that stray. */
 #define GUARD_BYTES 4096
 
+enum memory {
+	MEMORY_DEVICE,
+	MEMORY_PINNED,
+	MEMORY_PAGEABLE,
+};
+
 struct buffer {
-	struct gpu *gpu; /* whose memory it is */
-	CUdeviceptr address;
+	struct gpu *gpu; /* whose memory it is, or in whose context it was pinned */
+	enum memory memory;
+	CUdeviceptr address; /* as kernels see it; for pageable memory, as the host does */
+	char *host;          /* as the host sees it; NULL for device memory */
 	uint64_t bytes;
-	CUdeviceptr allocation;
+	void (*release)(struct buffer *buffer);
 };
 
 /* A place in a buffer. The offset may reach into the guards. */
@@ -24,6 +32,11 @@ static inline CUdeviceptr place_address(struct place place)
 	return place.buffer->address + (CUdeviceptr)place.offset;
 }
 
+static inline char *place_host(struct place place)
+{
+	return place.buffer->host + place.offset;
+}
+
 static inline struct place place_after(struct place place, int64_t bytes)
 {
 	place.offset += bytes;
@@ -32,6 +45,11 @@ static inline struct place place_after(struct place place, int64_t bytes)
 
 /* Allocates device memory, and leaves the GPU's context current. */
 int buffer_alloc(struct buffer *buffer, struct gpu *gpu, uint64_t bytes, struct error *err);
+
+/* Allocates host memory wherever the thread's memory policy puts it. */
+int buffer_alloc_pinned(struct buffer *buffer, struct gpu *gpu, uint64_t bytes, struct error *err);
+int buffer_alloc_pageable(struct buffer *buffer, struct gpu *gpu, uint64_t bytes,
+			  struct error *err);
 
 /* Does nothing to a buffer that is all zeros or whose allocation failed. */
 void buffer_free(struct buffer *buffer);

@@ -4,6 +4,10 @@
  */
 #pragma once
 
+#include "gpu/cuda_batch.h"
+#include "gpu/cuda_link.h"
+#include "gpu/cuda_stream.h"
+
 /* clang-format off */
 
 /*
@@ -13,6 +17,7 @@
  * an OPTIONAL entry is NULL where the driver lacks it.
  */
 #define CUDA_ENTRIES(X) \
+	CUDA_LINK_ENTRIES(X) CUDA_BATCH_ENTRIES(X) CUDA_STREAM_ENTRIES(X) \
 	X(cuInit, , 2000, REQUIRED, (unsigned)) \
 	X(cuDriverGetVersion, , 2020, REQUIRED, (int *)) \
 	X(cuGetErrorName, , 6000, REQUIRED, (CUresult, const char **)) \
@@ -30,6 +35,13 @@
 	X(cuMemGetInfo, _v2, 3020, REQUIRED, (size_t *, size_t *)) \
 	X(cuMemAlloc, _v2, 3020, REQUIRED, (CUdeviceptr *, size_t)) \
 	X(cuMemFree, _v2, 3020, REQUIRED, (CUdeviceptr)) \
+	X(cuMemHostAlloc, , 2020, REQUIRED, (void **, size_t, unsigned)) \
+	X(cuMemFreeHost, , 2000, REQUIRED, (void *)) \
+	X(cuMemHostGetDevicePointer, _v2, 3020, REQUIRED, (CUdeviceptr *, void *, unsigned)) \
+	X(cuDeviceCanAccessPeer, , 4000, REQUIRED, (int *, CUdevice, CUdevice)) \
+	X(cuCtxEnablePeerAccess, , 4000, REQUIRED, (CUcontext, unsigned)) \
+	X(cuMemcpyPeerAsync, , 4000, REQUIRED, \
+	  (CUdeviceptr, CUcontext, CUdeviceptr, CUcontext, size_t, CUstream)) \
 	X(cuMemcpyHtoDAsync, _v2, 3020, REQUIRED, (CUdeviceptr, const void *, size_t, CUstream)) \
 	X(cuMemcpyDtoHAsync, _v2, 3020, REQUIRED, (void *, CUdeviceptr, size_t, CUstream)) \
 	X(cuMemcpyDtoDAsync, _v2, 3020, REQUIRED, (CUdeviceptr, CUdeviceptr, size_t, CUstream)) \
@@ -63,6 +75,7 @@
 
 /* X(name, value) */
 #define CUDA_CONSTANTS(X) \
+	CUDA_LINK_CONSTANTS(X) CUDA_BATCH_CONSTANTS(X) CUDA_STREAM_CONSTANTS(X) \
 	X(CUDA_SUCCESS, 0) \
 	X(CUDA_ERROR_INVALID_VALUE, 1) \
 	X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
@@ -75,6 +88,7 @@
 	X(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222) \
 	X(CUDA_ERROR_JIT_COMPILATION_DISABLED, 223) \
 	X(CUDA_ERROR_NOT_READY, 600) \
+	X(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, 704) \
 	X(CUDA_ERROR_NOT_SUPPORTED, 801) \
 	X(CUDA_ERROR_SYSTEM_NOT_READY, 802) \
 	X(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803) \
@@ -94,6 +108,8 @@
 	X(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 9) \
 	X(CU_JIT_ERROR_LOG_BUFFER, 5) \
 	X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
+	X(CU_MEMHOSTALLOC_PORTABLE, 1) \
+	X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
 	X(CU_STREAM_NON_BLOCKING, 1) \
 	X(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1)
 

@@ -21,6 +21,24 @@ int gpu_enter(const struct gpu *gpu, struct error *err)
 	return CU(err, cuCtxSetCurrent(gpu->context));
 }
 
+int gpu_reach(const struct gpu *gpu, const struct gpu *peer, struct error *err)
+{
+	int offered;
+
+	if (gpu_enter(gpu, err) < 0 ||
+	    CU(err, cuDeviceCanAccessPeer(&offered, gpu->device.handle, peer->device.handle)) < 0)
+		return -1;
+	if (!offered)
+		return fail(err, STATUS_SKIPPED, "GPU %d has no peer access to GPU %d",
+			    gpu->device.index, peer->device.index);
+
+	CUresult result = cu.cuCtxEnablePeerAccess(peer->context, 0);
+
+	return result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED
+		       ? 0
+		       : driver_check(result, "cuCtxEnablePeerAccess", err);
+}
+
 bool gpu_usable(const struct gpu *gpu)
 {
 	return cu.cuCtxSetCurrent(gpu->context) == CUDA_SUCCESS &&

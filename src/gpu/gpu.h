@@ -24,6 +24,9 @@ int gpu_open(struct gpu *gpu, int index, const struct catalogue *catalogue, stru
 /* Makes the GPU's context current in the calling thread. */
 int gpu_enter(const struct gpu *gpu, struct error *err);
 
+/* Lets the GPU reach the memory of `peer`. STATUS_SKIPPED if the driver does not offer that. */
+int gpu_reach(const struct gpu *gpu, const struct gpu *peer, struct error *err);
+
 /* False after an error that has ruined the context. Only a new process recovers from those. */
 bool gpu_usable(const struct gpu *gpu);
 

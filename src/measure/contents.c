@@ -93,6 +93,14 @@ static int visit(struct place place, uint64_t bytes, struct pattern pattern, str
 	struct error no_kernels = { 0 };
 	CUfunction function;
 
+	if (place.buffer->host) {
+		if (tally)
+			pattern_check(pattern, place_host(place), bytes, place_address(place),
+				      tally);
+		else
+			pattern_fill(pattern, place_host(place), bytes);
+		return 0;
+	}
 	if (gpu_enter(gpu, err) < 0)
 		return -1;
 	if (module_function(gpu, CHECK_KERNEL, &function, &no_kernels) < 0)

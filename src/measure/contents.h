@@ -1,6 +1,6 @@
 /*
  * Writing the pattern to memory and checking it there. The memory's owner does both, so no link
- * under test carries them. Each call waits for its work and leaves the owner's context current.
+ * under test carries them. Each call waits for its work, and may leave the owner's context current.
  */
 #pragma once
 

@@ -26,6 +26,10 @@ extern const struct method method_driver;
 extern const struct method method_graph;
 extern const struct method method_ptx;
 
+/* Queues one copy, by the driver's call for those two kinds of memory. */
+int method_driver_copy(struct place dst, struct place src, uint64_t bytes, CUstream stream,
+		       struct error *err);
+
 /* Close a flight even if opening it failed. */
 int flight_open(struct flight *flight, const struct transfer *transfer, struct pattern pattern,
 		CUstream stream, struct error *err);

@@ -1,13 +1,30 @@
 /* The driver's own copy call. It picks a copy engine or a kernel of its own, and does not say. */
 #include "measure/method.h"
 
+int method_driver_copy(struct place dst, struct place src, uint64_t bytes, CUstream stream,
+		       struct error *err)
+{
+	CUcontext to = dst.buffer->gpu->context;
+	CUcontext from = src.buffer->gpu->context;
+
+	if (src.buffer->host)
+		return CU(err,
+			  cuMemcpyHtoDAsync_v2(place_address(dst), place_host(src), bytes, stream));
+	if (dst.buffer->host)
+		return CU(err,
+			  cuMemcpyDtoHAsync_v2(place_host(dst), place_address(src), bytes, stream));
+	if (to != from)
+		return CU(err, cuMemcpyPeerAsync(place_address(dst), to, place_address(src), from,
+						 bytes, stream));
+	return CU(err, cuMemcpyDtoDAsync_v2(place_address(dst), place_address(src), bytes, stream));
+}
+
 static int submit(struct flight *flight, struct error *err)
 {
 	const struct transfer *transfer = flight->transfer;
 
-	return CU(err,
-		  cuMemcpyDtoDAsync_v2(place_address(transfer->dst), place_address(transfer->src),
-				       transfer->bytes, flight->stream));
+	return method_driver_copy(transfer->dst, transfer->src, transfer->bytes, flight->stream,
+				  err);
 }
 
 const struct method method_driver = {

@@ -23,7 +23,12 @@ int transfer_measure(const struct transfer *transfer, struct sampling sampling,
 
 uint64_t transfer_traffic(const struct transfer *transfer)
 {
-	return transfer->op == OP_COPY ? 2 * transfer->bytes : transfer->bytes;
+	const struct buffer *src = transfer->src.buffer;
+	const struct buffer *dst = transfer->dst.buffer;
+	bool local = transfer->op == OP_COPY && !src->host && !dst->host &&
+		     src->gpu->device.index == dst->gpu->device.index;
+
+	return local ? 2 * transfer->bytes : transfer->bytes;
 }
 
 double samples_gbps(const struct samples *samples, uint64_t bytes)

@@ -47,7 +47,7 @@ struct samples {
 int transfer_measure(const struct transfer *transfer, struct sampling sampling,
 		     struct samples *samples, struct error *err);
 
-/* The bytes that pass through device memory: a local copy reads and writes each one. */
+/* The bytes that pass through one GPU's memory: a local copy reads and writes each one. */
 uint64_t transfer_traffic(const struct transfer *transfer);
 
 /* The median rate at which the samples moved `bytes`, in GB/s. */

@@ -36,6 +36,29 @@ static json_t *column_describe(const struct column *column)
 	return described;
 }
 
+static json_t *chart_describe(const struct chart *chart)
+{
+	static const char *const kinds[] = {
+		[CHART_BARS] = "bars",
+		[CHART_LINES] = "lines",
+		[CHART_MATRIX] = "matrix",
+		[CHART_DISTRIBUTION] = "distribution",
+	};
+
+	if (chart->kind == CHART_NONE)
+		return json_null();
+
+	json_t *described = json_object();
+
+	put_text(described, "kind", kinds[chart->kind]);
+	put_text(described, "value", chart->value);
+	put_text(described, "x", chart->x);
+	put_text(described, "y", chart->y);
+	put_flag(described, "log_x", chart->log_x);
+	put_text(described, "ceiling", chart->ceiling);
+	return described;
+}
+
 json_t *table_describe(const struct table *table)
 {
 	json_t *described = json_object();
@@ -46,6 +69,7 @@ json_t *table_describe(const struct table *table)
 	put_text(described, "name", table->name);
 	put_text(described, "title", table->title);
 	put_text(described, "layout", layouts[table->layout]);
+	put(described, "chart", chart_describe(&table->chart));
 	put(described, "columns", columns);
 	put(described, "rows", json_array());
 	return described;

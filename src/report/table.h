@@ -39,11 +39,33 @@ enum layout {
 	LAYOUT_RECORDS, /* each row as a list of headings and values */
 };
 
+enum chart_kind {
+	CHART_NONE,
+	CHART_BARS,   /* a bar of `value` for each row */
+	CHART_LINES,  /* `value` against `x`, a line for each mix of the other parameters */
+	CHART_MATRIX, /* `value` by `x` and `y`, a matrix for each mix of the other parameters */
+	CHART_DISTRIBUTION, /* how `value` is spread, for each `y`; `x` names a row that stands out
+			     */
+};
+
+/* How to draw a table. The texts are keys of its columns. */
+struct chart {
+	enum chart_kind kind;
+	const char *value;
+	const char *x;
+	const char *y;
+	bool log_x;
+	/* The limit to draw beside the values: a key of the rows or, failing that, of their GPUs.
+	 */
+	const char *ceiling;
+};
+
 struct table {
 	const char *name;
 	const char *title;
 	enum layout layout;
 	const struct column *columns; /* ends with a NULL key */
+	struct chart chart;
 };
 
 #define COLUMN_GPU                                                                                 \

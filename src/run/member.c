@@ -46,6 +46,7 @@ static void record_failure(struct member *member, const struct error *failure)
 		put_flag(mission->report, "complete", false);
 	}
 	row_set_outcome(row, failure);
+	json_array_append(get(member->task, "lost"), row);
 	add_row(member, member->open_case ? get_text(member->open_case, "table") : mission->table,
 		row);
 	close_case(member);

@@ -33,6 +33,7 @@ static json_t *task_for(const json_t *gpu, const json_t *gpus, const struct plac
 		json_array_append(indices, get(other, "index"));
 	put_number(task, "gpu", get_number(gpu, "index"));
 	put(task, "gpus", indices);
+	put(task, "lost", json_array());
 	put_text(task, "pci", get_text(gpu, "pci"));
 	put_number(task, "cpu", place->cpu);
 	put_text(task, "pool", pool);

@@ -15,6 +15,7 @@
 
 #define FAKE_GPU_LIMIT 16
 #define NO_GPU (-1)
+#define PINNED (-2) /* the owner of pinned host memory */
 
 #define CUDA_ERROR_NOT_INITIALIZED 3
 #define CUDA_ERROR_INVALID_DEVICE 101
@@ -94,8 +95,12 @@ static inline void *fake_pointer(CUdeviceptr address)
 	return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* The GPU whose memory holds the whole range, or NO_GPU. */
+/* The GPU whose memory holds the whole range, or PINNED, or NO_GPU. */
 int fake_owner(CUdeviceptr address, uint64_t bytes);
+
+/* Make mapped memory known to the driver, and unknown again. The latter gives its size, or 0. */
+CUresult fake_register(CUdeviceptr address, uint64_t bytes, int owner);
+uint64_t fake_unregister(CUdeviceptr address);
 
 /* work.c */
 
@@ -121,6 +126,17 @@ double fake_perform(const struct work *work);
 
 /* Says that memory may have changed without fake_perform(). */
 void fake_forget(void);
+
+/* links.c */
+
+/* The payload's rate in bytes a second if the work crosses a link, and otherwise 0. */
+double fake_link_rate(const struct work *work);
+
+/* cells.c */
+
+/* Applies the defects of particular places in memory to finished work. Returns a factor for its
+ * rate. */
+double fake_cells(const struct work *work);
 
 /* stream.c */
 

@@ -25,6 +25,46 @@ int fake_owner(CUdeviceptr address, uint64_t bytes)
 	return NO_GPU;
 }
 
+CUresult fake_register(CUdeviceptr address, uint64_t bytes, int owner)
+{
+	if (allocation_count == ALLOCATION_LIMIT)
+		return CUDA_ERROR_OUT_OF_MEMORY;
+	allocations[allocation_count++] = (struct allocation){ address, bytes, owner };
+	fake_forget();
+	return CUDA_SUCCESS;
+}
+
+uint64_t fake_unregister(CUdeviceptr address)
+{
+	for (size_t i = 0; i < allocation_count; i++) {
+		uint64_t bytes = allocations[i].bytes;
+
+		if (allocations[i].address == address) {
+			allocations[i] = allocations[--allocation_count];
+			return bytes;
+		}
+	}
+	return 0;
+}
+
+static CUresult map(CUdeviceptr *address, size_t bytes, int owner)
+{
+	void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	*address = (uintptr_t)memory;
+	return memory == MAP_FAILED ? CUDA_ERROR_OUT_OF_MEMORY
+				    : fake_register(*address, bytes, owner);
+}
+
+static CUresult unmap(CUdeviceptr address)
+{
+	uint64_t bytes = fake_unregister(address);
+
+	return bytes && munmap(fake_pointer(address), bytes) == 0 ? CUDA_SUCCESS
+								  : CUDA_ERROR_INVALID_VALUE;
+}
+
 static size_t free_bytes(int gpu, size_t *total)
 {
 	size_t used = (size_t)fake_number(gpu, "used", 0);
@@ -49,32 +89,42 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t bytes)
 	int gpu = fake_context()->gpu;
 	size_t total;
 
-	if (bytes > free_bytes(gpu, &total) || allocation_count == ALLOCATION_LIMIT ||
+	if (bytes > free_bytes(gpu, &total) ||
 	    (double)bytes > fake_number(gpu, "largest_allocation", 1e18))
 		return CUDA_ERROR_OUT_OF_MEMORY;
-
-	void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-	if (memory == MAP_FAILED)
-		return CUDA_ERROR_OUT_OF_MEMORY;
-	*address = (uintptr_t)memory;
-	allocations[allocation_count++] = (struct allocation){ *address, bytes, gpu };
-	fake_forget();
-	return CUDA_SUCCESS;
+	return map(address, bytes, gpu);
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address)
 {
 	ENTER();
-	for (size_t i = 0; i < allocation_count; i++) {
-		if (allocations[i].address == address) {
-			munmap(fake_pointer(address), allocations[i].bytes);
-			allocations[i] = allocations[--allocation_count];
-			return CUDA_SUCCESS;
-		}
-	}
-	return CUDA_ERROR_INVALID_VALUE;
+	return unmap(address);
+}
+
+CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags)
+{
+	ENTER();
+	(void)flags;
+
+	CUdeviceptr address;
+
+	RETURN_IF(map(&address, bytes, PINNED));
+	*memory = fake_pointer(address);
+	return CUDA_SUCCESS;
+}
+
+CUresult cuMemFreeHost(void *memory)
+{
+	ENTER();
+	return unmap((uintptr_t)memory);
+}
+
+CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *address, void *memory, unsigned flags)
+{
+	ENTER();
+	*address = (uintptr_t)memory;
+	return !flags && fake_owner(*address, 1) == PINNED ? CUDA_SUCCESS
+							   : CUDA_ERROR_INVALID_VALUE;
 }
 
 static CUresult copy(const char *name, CUdeviceptr dst, CUdeviceptr src, size_t bytes,
@@ -115,4 +165,13 @@ CUresult cuMemcpyDtoHAsync_v2(void *dst, CUdeviceptr src, size_t bytes, CUstream
 	if (fake_owner(src, bytes) == NO_GPU)
 		return CUDA_ERROR_INVALID_VALUE;
 	return copy(__func__, (uintptr_t)dst, src, bytes, stream);
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr dst, CUcontext to, CUdeviceptr src, CUcontext from,
+			   size_t bytes, CUstream stream)
+{
+	ENTER();
+	if (fake_owner(dst, bytes) != to->gpu || fake_owner(src, bytes) != from->gpu)
+		return CUDA_ERROR_INVALID_VALUE;
+	return copy(__func__, dst, src, bytes, stream);
 }

@@ -66,5 +66,9 @@ double fake_perform(const struct work *work)
 
 	if (!is_repeat(work) && !fake_matches(gpu, "idle", work->name))
 		move(gpu, work);
-	return fake_number(gpu, "launch_us", 0) * 1e-6 + traffic / rate;
+
+	double link = fake_link_rate(work);
+	double seconds = link > 0 ? (double)work->bytes / link : traffic / rate;
+
+	return fake_number(gpu, "launch_us", 0) * 1e-6 + seconds / fake_cells(work);
 }

@@ -1,0 +1,14 @@
+/* The part of cuda_lists.h that serves batches and IPC. */
+#pragma once
+
+/* Types that only these entries use. The test against the toolkit gets them from cuda.h. */
+#ifndef CUDA_VERSION
+#endif
+
+/* clang-format off */
+
+#define CUDA_BATCH_ENTRIES(X)
+
+#define CUDA_BATCH_CONSTANTS(X)
+
+/* clang-format on */
