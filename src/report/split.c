@@ -1,0 +1,302 @@
+#include "report/split.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "report/value.h"
+
+#define BLOCK_BYTES (64 * KIB)
+/* How far a label, or the opening of a report, can reach. */
+#define REACH 256
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The lines of one label. */
+struct lane {
+	char *text; /* of the value that has begun */
+	size_t size;
+	size_t capacity;
+	size_t line;
+	size_t depth;
+	bool in_string;
+	bool escaped;
+	bool in_array; /* of values */
+};
+
+struct splitter {
+	piece_taker *take;
+	void *context;
+	bool stopped;
+	struct lane *lanes; /* the first is for lines without a label */
+	size_t lane_count;
+	json_t *lane_numbers; /* by label */
+	struct lane *lane;    /* of the current line */
+	size_t line;
+	bool mid_line;
+	bool stray_line;
+	size_t stray_bytes;
+	size_t pending_bytes;
+};
+
+static void splitter_free(struct splitter *splitter)
+{
+	for (size_t i = 0; i < splitter->lane_count; i++)
+		free(splitter->lanes[i].text);
+	free(splitter->lanes);
+	json_decref(splitter->lane_numbers);
+}
+
+static bool is_labelled(const struct splitter *splitter)
+{
+	return splitter->lane != splitter->lanes;
+}
+
+static void emit(struct splitter *splitter, struct piece piece)
+{
+	piece.labelled = is_labelled(splitter);
+	splitter->stopped = splitter->stopped || !splitter->take(&piece, splitter->context);
+}
+
+/* Hands on the first `size` bytes of the lane, and keeps the rest. */
+static void emit_value(struct splitter *splitter, enum piece_kind kind, size_t size)
+{
+	struct lane *lane = splitter->lane;
+
+	emit(splitter, (struct piece){ .kind = kind,
+				       .text = size ? lane->text : "",
+				       .size = size,
+				       .line = lane->line });
+	lane->size -= size;
+	if (lane->size)
+		memmove(lane->text, lane->text + size, lane->size);
+}
+
+/* The length of `opening` if the lane ends with it, but for white space and digits. Else 0. */
+static size_t ending(const struct lane *lane, const char *opening)
+{
+	size_t left = strlen(opening);
+
+	for (size_t length = 1; length < lane->size && length < REACH; length++) {
+		unsigned char c = (unsigned char)lane->text[lane->size - length];
+
+		if (c != (unsigned char)opening[left - 1] && !isspace(c) && !isdigit(c))
+			break;
+		if (c == (unsigned char)opening[left - 1] && --left == 0)
+			return length;
+	}
+	return 0;
+}
+
+/*
+ * A node that dies leaves its report open, at any byte. The next one is known by how it opens:
+ * as gpusol writes it, or with its keys sorted.
+ */
+static void notice_new_report(struct splitter *splitter, char last)
+{
+	struct lane *lane = splitter->lane;
+	size_t length = last == ':' ? ending(lane, "{\"format\":,\"version\":")
+				    : ending(lane, "{\"command\":[");
+
+	if (!length)
+		return;
+	emit_value(splitter, PIECE_CUT, lane->size - length);
+	lane->line = splitter->line;
+	for (size_t i = 0; i < length; i++)
+		lane->line -= lane->text[i] == '\n';
+	lane->depth = last == ':' ? 1 : 2;
+	lane->in_string = false;
+}
+
+static void reserve(struct splitter *splitter, size_t more)
+{
+	struct lane *lane = splitter->lane;
+
+	if (lane->size + more <= lane->capacity)
+		return;
+	splitter->pending_bytes -= lane->capacity;
+	lane->capacity = (lane->size + more) * 5 / 4;
+	lane->text = allocated(realloc(lane->text, lane->capacity));
+	splitter->pending_bytes += lane->capacity;
+}
+
+static void end_value(struct splitter *splitter)
+{
+	struct lane *lane = splitter->lane;
+
+	emit_value(splitter, PIECE_WHOLE, lane->size);
+	splitter->pending_bytes -= lane->capacity;
+	free(lane->text);
+	*lane = (struct lane){ .in_array = lane->in_array, .line = splitter->line };
+}
+
+/* Follows a value to its end or to `end`, and returns where it stopped. */
+static const char *scan_value(struct splitter *splitter, const char *at, const char *end)
+{
+	struct lane *lane = splitter->lane;
+
+	reserve(splitter, (size_t)(end - at));
+	while (at < end) {
+		char c = lane->text[lane->size++] = *at++;
+
+		if (lane->escaped)
+			lane->escaped = false;
+		else if (c == '"')
+			lane->in_string = !lane->in_string;
+		else if (lane->in_string)
+			lane->escaped = c == '\\';
+		else if (c == '{' || c == '[')
+			lane->depth++;
+		else if ((c == '}' || c == ']') && --lane->depth == 0)
+			break;
+		if (c == ':' || c == '[')
+			notice_new_report(splitter, c);
+	}
+	if (!lane->depth)
+		end_value(splitter);
+	return at;
+}
+
+/* Takes one step where no value is open. */
+static const char *scan_between(struct splitter *splitter, const char *at, const char *end)
+{
+	struct lane *lane = splitter->lane;
+	const char *next = at + 1;
+
+	lane->line = splitter->line;
+	if (*at == '{' || (*at == '[' && lane->in_array))
+		return scan_value(splitter, at, end);
+	if (*at == (lane->in_array ? ']' : '[')) {
+		lane->in_array = !lane->in_array;
+	} else if (!isspace((unsigned char)*at) && !(*at == ',' && lane->in_array) &&
+		   !memchr(BYTE_ORDER_MARK, *at, strlen(BYTE_ORDER_MARK))) {
+		splitter->stray_line = true;
+		lane->in_array = false;
+	}
+	splitter->stray_bytes++;
+	return next;
+}
+
+/* Chooses the lane for a line that starts at `at`, and returns the end of its label. */
+static const char *choose_lane(struct splitter *splitter, const char *at, const char *end)
+{
+	const char *start = at;
+
+	splitter->lane = splitter->lanes;
+	end = end - at > REACH ? at + REACH : end;
+	while (start < end && *start == ' ')
+		start++;
+
+	const char *colon = start;
+
+	while (colon < end && (isalnum((unsigned char)*colon) || (*colon && strchr("._-", *colon))))
+		colon++;
+	if (colon == start || end - colon < 2 || colon[0] != ':' || colon[1] != ' ')
+		return at;
+
+	char label[REACH] = "";
+
+	memcpy(label, start, (size_t)(colon - start));
+	if (!get(splitter->lane_numbers, label)) {
+		put_integer(splitter->lane_numbers, label, splitter->lane_count);
+		array_append(splitter->lanes, splitter->lane_count, (struct lane){ 0 });
+	}
+	splitter->lane = &splitter->lanes[get_integer(splitter->lane_numbers, label)];
+	return colon + 2;
+}
+
+/* Takes a line, or the next part of a long one. */
+static void scan_line(struct splitter *splitter, const char *start, const char *end)
+{
+	const char *at = start;
+	bool ends_line = end[-1] == '\n';
+
+	if (!splitter->mid_line) {
+		at = choose_lane(splitter, start, end);
+		splitter->line++;
+		splitter->stray_line = false;
+		/* Indentation is a fifth of a report, and slow to parse. */
+		while (at < end && *at == ' ' && splitter->lane->depth &&
+		       !splitter->lane->in_string)
+			at++;
+	}
+	splitter->mid_line = !ends_line;
+	/* srun breaks a long line anywhere to label it again, so such lines are joined. */
+	while (ends_line && is_labelled(splitter) && end > at &&
+	       (end[-1] == '\n' || end[-1] == '\r'))
+		end--;
+
+	bool was_stray = splitter->stray_line;
+
+	while (at < end && !splitter->stray_line && !splitter->stopped)
+		at = splitter->lane->depth ? scan_value(splitter, at, end)
+					   : scan_between(splitter, at, end);
+	splitter->stray_bytes += (size_t)(end - at) + (ends_line && !splitter->lane->depth);
+	if (splitter->stray_line && !was_stray)
+		emit(splitter, (struct piece){ .kind = PIECE_STRAY,
+					       .text = start,
+					       .size = (size_t)(end - start),
+					       .line = splitter->line });
+}
+
+static int check_limits(const struct splitter *splitter, const char *name, struct error *err)
+{
+	if (splitter->lane->size > SPLIT_SIZE_LIMIT || splitter->stray_bytes > SPLIT_SIZE_LIMIT)
+		return fail(err, STATUS_USAGE, "%s:%zu: larger than the limit of %s for a report",
+			    name, splitter->lane->line, format_size(SPLIT_SIZE_LIMIT).text);
+	if (splitter->pending_bytes > SPLIT_PENDING_LIMIT ||
+	    splitter->lane_count > SPLIT_LABEL_LIMIT + 1)
+		return fail(
+			err, STATUS_USAGE,
+			"%s:%zu: more than the limit of %d labels, or of %s in unfinished reports",
+			name, splitter->line, SPLIT_LABEL_LIMIT,
+			format_size(SPLIT_PENDING_LIMIT).text);
+	return 0;
+}
+
+static void cut_open_values(struct splitter *splitter)
+{
+	for (size_t i = 0; i < splitter->lane_count; i++) {
+		splitter->lane = &splitter->lanes[i];
+		if (splitter->lane->depth || splitter->lane->in_array)
+			emit_value(splitter, PIECE_CUT, splitter->lane->size);
+	}
+}
+
+int split_stream(FILE *in, const char *name, piece_taker *take, void *context, struct error *err)
+{
+	scoped(splitter_free) struct splitter splitter = {
+		.take = take,
+		.context = context,
+		.lane_numbers = json_object(),
+	};
+	autofree char *block = xcalloc(1, BLOCK_BYTES);
+	const char *at = block;
+	size_t left = 0;
+
+	array_append(splitter.lanes, splitter.lane_count, (struct lane){ 0 });
+	while (!splitter.stopped) {
+		const char *newline = memchr(at, '\n', left);
+
+		if (!newline && left < BLOCK_BYTES && !feof(in)) {
+			at = memmove(block, at, left);
+			left += fread(block + left, 1, BLOCK_BYTES - left, in);
+			if (ferror(in))
+				return fail(err, STATUS_USAGE, "cannot read %s: %s", name,
+					    strerror(errno));
+			continue;
+		}
+		if (!left)
+			break;
+
+		const char *end = newline ? newline + 1 : at + left;
+
+		scan_line(&splitter, at, end);
+		left -= (size_t)(end - at);
+		at = end;
+		if (check_limits(&splitter, name, err) < 0)
+			return -1;
+	}
+	cut_open_values(&splitter);
+	return 0;
+}

@@ -1,0 +1,124 @@
+/* Reports as they really arrive. */
+#include "support/harness.h"
+
+/* Makes a, b and c, which are the reports of three hosts, and the same in `all`. */
+#define THREE                                                                                      \
+	"for h in a b c; do "                                                                      \
+	"sed \"s/\\\"vm\\\"/\\\"$h\\\"/\" $SOURCE/tests/data/format-1.json >$h; done; "            \
+	"cat a b c >all; "
+
+static const char *const arrivals[] = {
+	"cat a b c",
+	"tr -d '\\n' <all",
+	"sed 's/^ *//' all",
+	"for h in a b c; do printf '\\357\\273\\277'; sed 's/$/\\r/' $h; done",
+	"echo [; cat a; echo ,; cat b; echo ,; cat c; echo ]",
+	"sed -i 's/^/ 9: /' a; sed -i 's/^/10: /' b; sed -i 's/^/11: /' c; paste -d '\\n' a b c",
+	"for h in a b c; do fold -w 13 $h | sed \"s/^/$h.example: /; s/$/\\r/\"; done",
+	"printf '%65530s' ''; cat all",
+};
+
+START_TEST(several_reports_read_as_each_alone)
+{
+	struct result run = shell("",
+				  THREE "for h in a b c; do gpusol report $h; done >each; "
+					"(%s) | gpusol report - >got && cmp each got && cat got",
+				  arrivals[_i]);
+
+	assert_status(run, 0);
+	assert_contains(run.out, "on b,");
+}
+END_TEST
+
+/* In a key, after a comma, in a number, in a string and just before the end. */
+START_TEST(a_report_cut_at_any_byte_spoils_no_other)
+{
+	struct result run =
+		shell("", THREE
+		      "cat a c | gpusol report - >whole; for n in 1 5 $(seq 1500 1540) "
+		      "$(($(wc -c <b) - 2)); do (cat a; head -c $n b; cat c) >cut; "
+		      "gpusol report cut >got 2>why; test $? = 2 && cmp got whole && "
+		      "grep -q '^gpusol: cut:[0-9]*: not a whole JSON report' why || exit; done");
+
+	assert_status(run, 0);
+}
+END_TEST
+
+static const struct {
+	const char *making;
+	const char *cause;
+} flaws[] = {
+	{ "cat a; head -n 20 b; cat c", "r:529: not a whole JSON report: it is cut off" },
+	{ "cat a; sed '30s/:/;/' b; cat c", "r:538: not a whole JSON report: ':' expected" },
+	{ "cat a; echo '{\"format\": 3}'; cat c", "r:509: this is report format 3" },
+	{ "cat a; echo '{\"x\": 3}'; cat c", "r:509: not a gpusol report" },
+	{ "head -n 9 a; echo 'srun: error: b: task 1: Killed'; tail -n +10 a; cat c",
+	  "r:10: not a gpusol report, which is JSON in UTF-8: 'srun: error: b: task 1: Killed'" },
+	{ "echo Welcome; echo; echo to; cat a c", "'Welcome', the first of 2 such lines" },
+	{ "echo [; cat a; echo ,; cat c", "it is cut off" },
+	{ "head -n 9 b | sed 's/^/1: /'; sed 's/^/0: /' a c", "r:1: not a whole JSON report" },
+};
+
+START_TEST(a_flaw_is_named_and_the_rest_is_shown)
+{
+	struct result run = shell("", THREE "(%s) >r; gpusol report r", flaws[_i].making);
+
+	assert_status(run, 2);
+	assert_contains(run.err, flaws[_i].cause);
+	assert_contains(run.out, "on a,");
+	assert_lacks(run.out, "on b,");
+	assert_contains(run.out, "on c,");
+}
+END_TEST
+
+START_TEST(one_hosts_figures_never_get_anothers_name)
+{
+	struct result run = shell("", THREE "(cat c; head -n 60 a; head -n 60 b; tail -n +61 a; "
+					    "tail -n +61 b) | gpusol report -");
+
+	assert_status(run, 2);
+	assert_contains(run.err, "give srun --label");
+	assert_contains(run.out, "on c,");
+	assert_lacks(run.out, "on b,");
+}
+END_TEST
+
+static const struct {
+	const char *making;
+	const char *cause;
+} endless[] = {
+	{ "yes '{}'", "giving up after 100 flaws" },
+	{ "seq -f '%.0f: {' 99999", "limit of 65536 labels" },
+	{ "echo '{\"a\": \"'; cat /dev/zero", "larger than the limit of 128 MiB" },
+};
+
+START_TEST(endless_input_is_refused)
+{
+	struct result run = shell("", "(%s) | gpusol report -", endless[_i].making);
+
+	assert_status(run, 2);
+	assert_contains(run.err, endless[_i].cause);
+}
+END_TEST
+
+START_TEST(a_file_takes_one_report_which_host_picks)
+{
+	struct result run = shell("", THREE "echo old >r; gpusol report -o r all");
+
+	assert_status(run, 2);
+	assert_contains(run.err, "--host");
+	assert_status(shell("", "grep -qx old r"), 0);
+	assert_status(shell("", "gpusol report --host b -o r all && cmp r b"), 0);
+	assert_contains(shell("", "gpusol report --host d all").err, "no report from host d");
+}
+END_TEST
+
+const struct test tests[] = {
+	TEST_EACH(several_reports_read_as_each_alone, arrivals),
+	TEST(a_report_cut_at_any_byte_spoils_no_other),
+	TEST_EACH(a_flaw_is_named_and_the_rest_is_shown, flaws),
+	TEST(one_hosts_figures_never_get_anothers_name),
+	TEST_EACH(endless_input_is_refused, endless),
+	TEST(a_file_takes_one_report_which_host_picks),
+	{ 0 },
+};
