@@ -79,18 +79,26 @@ char *prose_note(const json_t *note)
 	return xasprintf("GPU %g: %s", get_number(note, "gpu"), get_text(note, "text"));
 }
 
+char *prose_next_line(char **rest, size_t width)
+{
+	char *line = *rest;
+	char *end = NULL;
+
+	if (line && strnlen(line, width + 1) > width) {
+		end = memrchr(line, ' ', width + 1);
+		end = end ? end : strchr(line, ' ');
+	}
+	if (end)
+		*end = '\0';
+	*rest = end ? end + 1 : NULL;
+	return line;
+}
+
 void prose_print(FILE *out, int indent, const char *text)
 {
 	autofree char *printable = text_printable(text);
 	char *rest = printable;
-	size_t used = 0;
 
-	for (const char *word; (word = strsep(&rest, " "));) {
-		if (used && used + 1 + strlen(word) > LINE_WIDTH) {
-			fputc('\n', out);
-			used = 0;
-		}
-		used += (size_t)fprintf(out, "%*s%s", used ? 1 : indent, "", word);
-	}
-	fputc('\n', out);
+	for (const char *line; (line = prose_next_line(&rest, (size_t)(LINE_WIDTH - indent)));)
+		fprintf(out, "%*s%s\n", indent, "", line);
 }

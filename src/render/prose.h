@@ -20,5 +20,8 @@ char *prose_binding(const json_t *gpu);
 /* A note, with its GPU if it has one. */
 char *prose_note(const json_t *note);
 
+/* Like strsep(): cuts off the words that fit in `width` bytes, and at least one. */
+char *prose_next_line(char **rest, size_t width);
+
 /* Prints text made printable, broken at spaces, with `indent` spaces before each line. */
 void prose_print(FILE *out, int indent, const char *text);

@@ -26,7 +26,10 @@ static void print_table(const json_t *table, const struct canvas *canvas)
 	scoped(view_free) struct view view = view_of(table);
 
 	print_heading(canvas, xstrdup(view.title));
-	grid_print(table, &view, canvas);
+	if (has_text(table, "layout", "records"))
+		grid_print_records(get(table, "rows"), &view, canvas);
+	else if (!grid_print_matrices(table, &view, canvas))
+		grid_print(get(table, "rows"), &view, canvas);
 	json_each(reason, view.reasons)
 		say(canvas, 0, xasprintf("[%zu] %s", reason_index + 1, json_string_value(reason)));
 }

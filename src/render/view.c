@@ -1,6 +1,7 @@
 #include "render/view.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "render/cell.h"
@@ -36,9 +37,14 @@ static bool is_shared(const json_t *column, const json_t *rows)
 	return has_text(column, "role", "parameter");
 }
 
+char *view_name(const json_t *column)
+{
+	return cell_display(NULL, get(column, get(column, "heading") ? "heading" : "key"));
+}
+
 char *view_heading(const json_t *column)
 {
-	autofree char *heading = cell_display(NULL, get(column, "heading"));
+	autofree char *heading = view_name(column);
 	autofree char *unit = cell_display(NULL, get(column, "unit"));
 
 	return *cell_unit(column) ? xasprintf("%s %s", heading, unit) : xstrdup(heading);
@@ -56,7 +62,7 @@ char *view_quantity(const json_t *column, const json_t *row)
 static char *add_shared(char *shared, const json_t *column, const json_t *row)
 {
 	autofree char *before = shared;
-	autofree char *heading = cell_display(NULL, get(column, "heading"));
+	autofree char *heading = view_name(column);
 	autofree char *quantity = view_quantity(column, row);
 
 	return xasprintf("%s%s%s %s", before ? before : "", before ? ", " : "", heading, quantity);
@@ -109,11 +115,33 @@ void view_free(struct view *view)
 	json_decref(view->numbers);
 }
 
-char *view_cell(const struct view *view, const json_t *column, const json_t *row)
+char *view_status(const struct view *view, const json_t *row)
 {
-	autofree char *text = cell_display(column, get(row, get_text(column, "key")));
+	autofree char *text = cell_display(NULL, get(row, "status"));
 	uint64_t number = get_integer(view->numbers, get_text(row, "reason"));
 
-	return is_status(column) && number ? xasprintf("%s [%" PRIu64 "]", text, number)
-					   : xstrdup(text);
+	return number ? xasprintf("%s [%" PRIu64 "]", text, number) : xstrdup(text);
+}
+
+char *view_cell(const struct view *view, const json_t *column, const json_t *row)
+{
+	return is_status(column) ? view_status(view, row)
+				 : cell_display(column, get(row, get_text(column, "key")));
+}
+
+enum tone tone_of(const char *word)
+{
+	static const struct {
+		const char *word;
+		enum tone tone;
+	} tones[] = {
+		{ "pass", TONE_GOOD },     { "skipped", TONE_DOUBT }, { "warn", TONE_DOUBT },
+		{ "unknown", TONE_DOUBT }, { "corrupt", TONE_BAD },   { "timeout", TONE_BAD },
+		{ "error", TONE_BAD },     { "fail", TONE_BAD },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(tones); i++)
+		if (!strcmp(word, tones[i].word))
+			return tones[i].tone;
+	return TONE_NONE;
 }

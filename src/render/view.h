@@ -16,8 +16,24 @@ void view_free(struct view *view);
 /* A cell's text. A status is followed by the number of its reason. The caller frees it. */
 char *view_cell(const struct view *view, const json_t *column, const json_t *row);
 
+/* "corrupt [2]". The caller frees it. */
+char *view_status(const struct view *view, const json_t *row);
+
+/* The heading, or the key of a column that has none. The caller frees it. */
+char *view_name(const json_t *column);
+
 /* The heading with its unit. The caller frees it. */
 char *view_heading(const json_t *column);
 
 /* A cell's text with its unit. The caller frees it. */
 char *view_quantity(const json_t *column, const json_t *row);
+
+enum tone {
+	TONE_NONE,
+	TONE_GOOD,
+	TONE_DOUBT,
+	TONE_BAD,
+};
+
+/* How a status or a verdict is coloured. */
+enum tone tone_of(const char *word);

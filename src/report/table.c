@@ -1,5 +1,7 @@
 #include "report/table.h"
 
+#include "base/alloc.h"
+
 static const char *const roles[] = {
 	[ROLE_INFO] = "info",
 	[ROLE_PARAMETER] = "parameter",
@@ -22,6 +24,13 @@ static const char *const layouts[] = {
 	[LAYOUT_RECORDS] = "records",
 };
 
+static const char *const kinds[] = {
+	[CHART_BARS] = "bars",
+	[CHART_LINES] = "lines",
+	[CHART_MATRIX] = "matrix",
+	[CHART_DISTRIBUTION] = "distribution",
+};
+
 static json_t *column_describe(const struct column *column)
 {
 	json_t *described = json_object();
@@ -38,13 +47,6 @@ static json_t *column_describe(const struct column *column)
 
 static json_t *chart_describe(const struct chart *chart)
 {
-	static const char *const kinds[] = {
-		[CHART_BARS] = "bars",
-		[CHART_LINES] = "lines",
-		[CHART_MATRIX] = "matrix",
-		[CHART_DISTRIBUTION] = "distribution",
-	};
-
 	if (chart->kind == CHART_NONE)
 		return json_null();
 
@@ -75,6 +77,23 @@ json_t *table_describe(const struct table *table)
 	return described;
 }
 
+struct chart table_chart(const json_t *table)
+{
+	const json_t *described = get(table, "chart");
+	struct chart chart = {
+		.value = get_text(described, "value"),
+		.x = get_text(described, "x"),
+		.y = get_text(described, "y"),
+		.log_x = get_flag(described, "log_x"),
+		.ceiling = get_text(described, "ceiling"),
+	};
+
+	for (size_t kind = CHART_NONE + 1; kind < ARRAY_SIZE(kinds); kind++)
+		if (has_text(described, "kind", kinds[kind]))
+			chart.kind = (enum chart_kind)kind;
+	return chart;
+}
+
 json_t *table_append(json_t *table, const json_t *row)
 {
 	json_t *whole = json_object();
@@ -98,4 +117,9 @@ void row_set_outcome(json_t *row, const struct error *outcome)
 bool row_is_ok(const json_t *row)
 {
 	return has_text(row, "status", status_name(STATUS_OK));
+}
+
+bool row_has_failed(const json_t *row)
+{
+	return get(row, "status") && !row_is_ok(row);
 }

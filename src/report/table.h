@@ -81,6 +81,9 @@ struct table {
 /* The table as a report has it, with no rows yet. */
 json_t *table_describe(const struct table *table);
 
+/* The chart of a table in a report. No text of it is NULL, and any may name no column. */
+struct chart table_chart(const json_t *table);
+
 /* Appends a copy of `row` that has every column, in order. Returns the table's copy. */
 json_t *table_append(json_t *table, const json_t *row);
 
@@ -88,3 +91,6 @@ json_t *table_append(json_t *table, const json_t *row);
 void row_set_outcome(json_t *row, const struct error *outcome);
 
 bool row_is_ok(const json_t *row);
+
+/* Not the opposite: a row that was derived from others has no status. */
+bool row_has_failed(const json_t *row);
