@@ -1,5 +1,5 @@
 m4_divert(-1)
-COPY(name, layout, access, unroll, policy, alignment): a copy through registers.
+COPY(name, layout, access, unroll, policy, alignment[, barrier]): a copy through registers.
 
 layout     tile: each block copies one tile and ends. Blocks start in address order, so the GPU
            works on one narrow window of memory, which keeps DRAM pages open.
@@ -8,6 +8,8 @@ access     Bytes in one load or store: 1, 4, 8 or 16.
 unroll     Loads that a thread issues before its first store.
 policy     plain, stream (evict first, both ways) or keep (loads evict last; sm_80).
 alignment  aligned, or shifted for a source at any address (16-byte accesses only).
+barrier    If given, a block stores nothing until all of its loads have arrived. Its tile then
+           reaches L2 in one piece, which is worth a tenth of a point with small blocks.
 
 m4_define(`TYPE_1', `u8')
 m4_define(`TYPE_4', `b32')
@@ -74,6 +76,16 @@ m4_define(`PUT_shifted', `
 	shf.r.wrap.b32 %low$1_2, %low$1_2, %low$1_3, %bits;
 	shf.r.wrap.b32 %low$1_3, %low$1_3, %high$1_0, %bits;PUT_aligned($1)')
 
+A barrier alone does not wait for loads. One that reduces a predicate of their data does.
+m4_define(`FOLD', `
+	xor.b32 %fold, %fold, %low$1_0;')
+m4_define(`BARRIER', `
+	.reg .b32 %fold;
+	.reg .pred %zero;
+	mov.b32 %fold, 0;EACH($1, `FOLD')
+	setp.eq.b32 %zero, %fold, 0;
+	bar.red.or.pred %zero, 0, %zero;')
+
 m4_define(`NEXT_tile', `')
 m4_define(`NEXT_stride', `.reg .u32 %blocks;
 	.reg .u64 %grid;
@@ -95,7 +107,7 @@ m4_define(`COPY', `m4_define(`ACCESS', $3)m4_define(`POLICY', $5)
 	FIRST_OFFSET($3, $4)
 	SETUP_$5
 	START_$6
-PASS:EACH($4, `LOCATE')EACH($4, `FETCH_$6')EACH($4, `PUT_$6')
+PASS:EACH($4, `LOCATE')EACH($4, `FETCH_$6')m4_ifelse($7, barrier, `BARRIER($4)')EACH($4, `PUT_$6')
 	NEXT_$2($4)
 	ret;
 }')

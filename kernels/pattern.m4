@@ -6,8 +6,13 @@ The pattern is an endless stream of bytes, defined in src/measure/pattern.c. Byt
 byte "position" of the stream, XORed with "invert". A check adds what it finds to "tally": the
 count of wrong bytes, the lowest wrong address, and the OR of the differences.
 
-WORD(register, index): the 8-byte word of the stream at that index.
-m4_define(`WORD', `mul.lo.u64 $1, $2, 0x9e3779b97f4a7c15;
+These kernels must stay light: a power limit lowers the clock of the SMs but not of the memory.
+So the first of the two multiplications of a word is done once, and then kept up by additions.
+
+m4_define(`GOLDEN', `0x9e3779b97f4a7c15')
+
+WORD(register, n): the 8-byte word of the stream that lies n words after the one of %seed.
+m4_define(`WORD', `mad.lo.u64 $1, $2, GOLDEN, %seed;
 	shr.u64 %scratch, $1, 32;
 	xor.b64 $1, $1, %scratch;
 	mul.lo.u64 $1, $1, 0xd6e8feb86659fd93;
@@ -15,27 +20,21 @@ m4_define(`WORD', `mul.lo.u64 $1, $2, 0x9e3779b97f4a7c15;
 	xor.b64 $1, $1, %scratch;
 	xor.b64 $1, $1, %invert;')
 
-EXPECT_<access>(i): sets %first, and for 16 bytes %second, to the stream at %at<i>.
-m4_define(`SEEK', `add.u64 %index, %position, %at$1;
-	cvt.u32.u64 %bits, %index;
-	shl.b32 %bits, %bits, 3;
-	and.b32 %bits, %bits, 56;
-	shr.u64 %index, %index, 3;
-	WORD(%first, %index)')
-m4_define(`EXPECT_1', `SEEK($1)
-	shr.u64 %first, %first, %bits;
+EXPECT_<access>(i): sets %first, and for 16 bytes %second, to the stream at %at<i>. They must be
+used in the order of i, and the one-byte kernels cannot be unrolled.
+m4_define(`EXPECT_1', `WORD(%first, 0)
+	shr.u64 %first, %first, %skew;
 	and.b64 %first, %first, 255;')
-m4_define(`EXPECT_16', `SEEK($1)
-	add.u64 %index, %index, 1;
-	WORD(%second, %index)
+m4_define(`EXPECT_16', `m4_ifelse($1, 0, , `add.u64 %seed, %seed, %leap;')
+	WORD(%first, 0)
+	WORD(%second, 1)
 	@%whole bra.uni WHOLE$1;
-	add.u64 %index, %index, 1;
-	WORD(%third, %index)
-	sub.u32 %rest, 64, %bits;
-	shr.u64 %first, %first, %bits;
+	WORD(%third, 2)
+	sub.u32 %rest, 64, %skew;
+	shr.u64 %first, %first, %skew;
 	shl.b64 %scratch, %second, %rest;
 	or.b64 %first, %first, %scratch;
-	shr.u64 %second, %second, %bits;
+	shr.u64 %second, %second, %skew;
 	shl.b64 %scratch, %third, %rest;
 	or.b64 %second, %second, %scratch;
 WHOLE$1:')
@@ -44,15 +43,22 @@ m4_define(`PATTERN_ENTRY', `// gpusol: op=$2 layout=tile access=$3 unroll=$4
 .visible .entry $1(.param .u64 dst, .param .u64 src, .param .u64 bytes,
 	.param .u64 position, .param .u64 invert, .param .u64 tally)
 {
-	.reg .u64 %address, %index, %scratch, %first, %second, %third;
-	.reg .u32 %bits, %rest;
+	.reg .u64 %address, %seed, %leap, %scratch, %first, %second, %third;
+	.reg .u32 %skew, %bits, %rest;
 	.reg .pred %whole;
 	PARAMETER(bytes)
 	PARAMETER(position)
 	PARAMETER(invert)
-	and.b64 %scratch, %position, 7;
-	setp.eq.u64 %whole, %scratch, 0;
-	FIRST_OFFSET($3, $4)EACH($4, `LOCATE')')
+	FIRST_OFFSET($3, $4)
+	add.u64 %seed, %position, %at;
+	cvt.u32.u64 %skew, m4_ifelse($3, 1, %seed, %position);
+	shl.b32 %skew, %skew, 3;
+	and.b32 %skew, %skew, 56;
+	setp.eq.u32 %whole, %skew, 0;
+	shr.u64 %seed, %seed, 3;
+	mul.lo.u64 %seed, %seed, GOLDEN;
+	shr.u64 %leap, %step, 3;
+	mul.lo.u64 %leap, %leap, GOLDEN;EACH($4, `LOCATE')')
 
 WRITE(name, access, unroll): fills dst. access is 1 or 16.
 m4_define(`WRITE_1', `

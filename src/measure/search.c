@@ -43,7 +43,7 @@ static void enter(struct field *field, const struct kernel *kernel, struct shape
 /* Block sizes at full occupancy or, for a kernel with one block size, numbers of blocks. */
 static void enter_shapes(struct field *field, const struct kernel *kernel)
 {
-	static const unsigned threads[] = { 128, 256, 512, 1024 };
+	static const unsigned threads[] = { 128, 256, 320, 512, 1024 };
 	static const unsigned blocks[] = { 0, 24, 20, 16, 6, 4 };
 
 	for (size_t i = 0; !kernel->threads && i < ARRAY_SIZE(threads); i++)
