@@ -1,7 +1,26 @@
-/* Streams, events and graphs, on a virtual clock. graph_efficiency is that of a memcpy node. */
+/*
+ * Streams, events and graphs, on a virtual clock. graph_efficiency is that of a memcpy node.
+ *
+ * Each thread has a clock of its own, which moves when it waits, so what threads do side by side
+ * overlaps however the system schedules them. Only the legacy stream orders it. Further keys:
+ *
+ *   engines=1      a thread's streams queue for an upload engine, a download engine and the SMs,
+ *                  where high priority goes first; a wait really sleeps for the time in the queue
+ *   priorities=0   there is only one priority
+ *   synchronous=1  work is finished when its call returns
+ *   most_threads   work fails if more threads than this have some that they have not waited for
+ *   fail_work=N    the Nth copy on a per-thread stream fails
+ */
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "fake.h"
+
+#define CUDA_ERROR_UNKNOWN 999
+#define HIGHEST_PRIORITY (-5)
+#define QUERY_SECONDS 1e-6
 
 struct CUgraph_st {
 	struct work *nodes;
@@ -10,7 +29,10 @@ struct CUgraph_st {
 
 struct CUstream_st {
 	CUcontext context;
+	bool blocking; /* takes turns with the legacy stream */
+	int priority;
 	double now;
+	double queued; /* for engines, since it was last waited for */
 	CUgraph capture;
 };
 
@@ -20,7 +42,28 @@ struct CUevent_st {
 	bool recorded;
 };
 
+enum engine {
+	ENGINE_UPLOAD,
+	ENGINE_DOWNLOAD,
+	ENGINE_SMS,
+	ENGINE_COUNT,
+};
+
+static struct {
+	struct CUstream_st legacy;
+	double horizon; /* the latest that any blocking stream or any thread has reached */
+} gpus[FAKE_GPU_LIMIT];
+
+static _Thread_local struct {
+	struct CUstream_st stream;
+	double now;
+	double engines[ENGINE_COUNT]; /* when each is free */
+} own[FAKE_GPU_LIMIT];
+
 static bool busy;
+static _Thread_local bool working;
+static int working_threads;
+static int per_thread_copies;
 
 bool fake_busy(void)
 {
@@ -29,8 +72,36 @@ bool fake_busy(void)
 	return busy;
 }
 
-static CUresult wait_for_work(void)
+static CUstream resolve(CUstream stream)
 {
+	int gpu = fake_context()->gpu;
+
+	if (stream && stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD)
+		return stream;
+	stream = stream == CU_STREAM_PER_THREAD ? &own[gpu].stream : &gpus[gpu].legacy;
+	stream->context = fake_context();
+	stream->blocking = true;
+	return stream;
+}
+
+/* Moves the stream's clock to when its next work can start. */
+static void catch_up(CUstream stream)
+{
+	int gpu = stream->context->gpu;
+
+	stream->now = fmax(stream->now, own[gpu].now);
+	if (stream == &gpus[gpu].legacy)
+		stream->now = fmax(stream->now, gpus[gpu].horizon);
+	else if (stream->blocking)
+		stream->now = fmax(stream->now, gpus[gpu].legacy.now);
+}
+
+static CUresult wait_until(int gpu, double time)
+{
+	own[gpu].now = fmax(own[gpu].now, time);
+	gpus[gpu].horizon = fmax(gpus[gpu].horizon, time);
+	working_threads -= working;
+	working = false;
 	busy = false;
 	fake_forget();
 	return CUDA_SUCCESS;
@@ -49,27 +120,86 @@ static CUresult add_node(CUgraph graph, const struct work *work)
 
 void fake_advance(CUstream stream, double seconds)
 {
+	stream = resolve(stream);
+
+	int gpu = stream->context->gpu;
+
+	catch_up(stream);
 	stream->now += seconds;
+	if (stream->blocking)
+		gpus[gpu].horizon = fmax(gpus[gpu].horizon, stream->now);
+	working_threads += !working;
+	working = true;
 	busy = true;
+	if (fake_number(gpu, "synchronous", 0) != 0)
+		wait_until(gpu, stream->now);
+}
+
+static void queue_for_engine(CUstream stream, const struct work *work, double seconds)
+{
+	enum engine engine = strstr(work->name, "HtoD")   ? ENGINE_UPLOAD
+			     : strstr(work->name, "DtoH") ? ENGINE_DOWNLOAD
+							  : ENGINE_SMS;
+	double *free_at = &own[stream->context->gpu].engines[engine];
+
+	if (engine == ENGINE_SMS && stream->priority < 0)
+		return;
+	catch_up(stream);
+	stream->queued += fmax(*free_at - stream->now, 0);
+	stream->now = fmax(stream->now, *free_at);
+	*free_at = stream->now + seconds;
 }
 
 CUresult fake_submit(CUstream stream, const struct work *work)
 {
+	int gpu = fake_context()->gpu;
+
+	if (stream == CU_STREAM_PER_THREAD &&
+	    ++per_thread_copies == fake_number(gpu, "fail_work", 0))
+		return CUDA_ERROR_UNKNOWN;
+	if (working_threads + !working > fake_number(gpu, "most_threads", INFINITY))
+		return CUDA_ERROR_UNKNOWN;
+	stream = resolve(stream);
 	if (stream->context != fake_context())
 		return CUDA_ERROR_INVALID_CONTEXT;
 	if (stream->capture)
 		return add_node(stream->capture, work);
-	fake_advance(stream, fake_perform(work));
+
+	double seconds = fake_perform(work);
+
+	if (fake_number(gpu, "engines", 0) != 0)
+		queue_for_engine(stream, work, seconds);
+	fake_advance(stream, seconds);
+	return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest)
+{
+	ENTER();
+	*least = 0;
+	*greatest = fake_number(fake_context()->gpu, "priorities", 1) != 0 ? HIGHEST_PRIORITY : 0;
+	return CUDA_SUCCESS;
+}
+
+static CUresult create_stream(CUstream *stream, unsigned flags, int priority)
+{
+	*stream = calloc(1, sizeof(**stream));
+	(*stream)->context = fake_context();
+	(*stream)->blocking = !(flags & CU_STREAM_NON_BLOCKING);
+	(*stream)->priority = priority;
 	return CUDA_SUCCESS;
 }
 
 CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 {
 	ENTER();
-	(void)flags;
-	*stream = calloc(1, sizeof(**stream));
-	(*stream)->context = fake_context();
-	return CUDA_SUCCESS;
+	return create_stream(stream, flags, 0);
+}
+
+CUresult cuStreamCreateWithPriority(CUstream *stream, unsigned flags, int priority)
+{
+	ENTER();
+	return create_stream(stream, flags, priority);
 }
 
 CUresult cuStreamDestroy_v2(CUstream stream)
@@ -81,7 +211,13 @@ CUresult cuStreamDestroy_v2(CUstream stream)
 CUresult cuStreamSynchronize(CUstream stream)
 {
 	ENTER();
-	return stream->capture ? CUDA_ERROR_INVALID_VALUE : wait_for_work();
+	stream = resolve(stream);
+	if (stream->capture)
+		return CUDA_ERROR_INVALID_VALUE;
+	if (stream->queued > 0)
+		usleep((useconds_t)(stream->queued * 1e6));
+	stream->queued = 0;
+	return wait_until(stream->context->gpu, stream->now);
 }
 
 CUresult cuStreamQuery(CUstream stream)
@@ -107,8 +243,10 @@ CUresult cuEventDestroy_v2(CUevent event)
 CUresult cuEventRecord(CUevent event, CUstream stream)
 {
 	ENTER();
+	stream = resolve(stream);
 	if (event->context != stream->context)
 		return CUDA_ERROR_INVALID_CONTEXT;
+	catch_up(stream);
 	event->time = stream->now;
 	event->recorded = true;
 	return CUDA_SUCCESS;
@@ -117,8 +255,20 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 CUresult cuEventSynchronize(CUevent event)
 {
 	ENTER();
-	(void)event;
-	return wait_for_work();
+	return wait_until(event->context->gpu, event->time);
+}
+
+/* Asking takes time, so a loop that polls comes to an end. */
+CUresult cuEventQuery(CUevent event)
+{
+	ENTER();
+
+	double *now = &own[event->context->gpu].now;
+
+	if (event->time <= *now)
+		return CUDA_SUCCESS;
+	*now += QUERY_SECONDS;
+	return CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end)
