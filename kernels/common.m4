@@ -45,7 +45,9 @@ m4_define(`PARAMETER', `.reg .u64 %$1;
 	ld.param.u64 %$1, [$1];')
 
 KEEP_POLICY: sets %policy to "evict last". Loads that carry it make a copy faster, and not through
-cache hits: the gain is the same when the buffers are 500 times the size of L2.
+cache hits: DRAM sees every byte, and the gain is the same at 500 times the size of L2. The likely
+reason is that such lines replace one another in the part of L2 that is set aside for them, so that
+only stores push out dirty lines, in address order. Enlarging that part costs up to twenty points.
 m4_define(`KEEP_POLICY', `.reg .b64 %policy;
 	createpolicy.fractional.L2::evict_last.b64 %policy, 1.0;')
 m4_divert(0)m4_dnl

@@ -2,7 +2,8 @@ m4_divert(-1)
 COPY(name, layout, access, unroll, policy, alignment[, barrier]): a copy through registers.
 
 layout     tile: each block copies one tile and ends. Blocks start in address order, so the GPU
-           works on one narrow window of memory, which keeps DRAM pages open.
+           works on one narrow window of memory, which keeps DRAM pages open. Any order within
+           2 MiB is as good; a wider scatter costs one to five points.
            stride: the blocks stay resident and loop. They drift apart, which costs bandwidth.
 access     Bytes in one load or store: 1, 4, 8 or 16.
 unroll     Loads that a thread issues before its first store.
@@ -10,6 +11,10 @@ policy     plain, stream (evict first, both ways) or keep (loads evict last; sm_
 alignment  aligned, or shifted for a source at any address (16-byte accesses only).
 barrier    If given, a block stores nothing until all of its loads have arrived. Its tile then
            reaches L2 in one piece, which is worth a tenth of a point with small blocks.
+
+The best shapes keep just enough in flight, about 24 KiB for each SM on H200. More only widens the
+window. A large block frees its place late, which starves an H200; the slower memory of an H100 can
+afford that, and gains from the larger tile.
 
 m4_define(`TYPE_1', `u8')
 m4_define(`TYPE_4', `b32')

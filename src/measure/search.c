@@ -16,6 +16,8 @@
 #define FINALISTS 6
 #define FINAL ((struct sampling){ .count = 5, .seconds = 2e-3 })
 
+#define WIDE_ACCESS 16
+
 struct candidate {
 	struct means means;
 	double seconds; /* INFINITY if it cannot run */
@@ -53,6 +55,23 @@ static void enter_shapes(struct field *field, const struct kernel *kernel)
 		      (struct shape){ .threads = kernel->threads, .blocks_per_sm = blocks[i] });
 }
 
+/*
+ * Narrow accesses never win: they are in the catalogue to show what they cost. And where nothing
+ * needs shifting, a shifting kernel can only tie, at a power that a long run cannot afford.
+ */
+static bool is_contender(const struct kernel *kernel, const struct transfer *transfer)
+{
+	if (kernel->op != transfer->op || kernel->foreign || kernel->access < WIDE_ACCESS)
+		return false;
+	if (kernel->op != OP_COPY)
+		return true;
+
+	bool alike =
+		(place_address(transfer->src) - place_address(transfer->dst)) % WIDE_ACCESS == 0;
+
+	return alike == (kernel->align == WIDE_ACCESS);
+}
+
 static void enter_all(struct field *field, const struct transfer *transfer)
 {
 	const struct kernel *named = transfer->means.kernel;
@@ -61,9 +80,8 @@ static void enter_all(struct field *field, const struct transfer *transfer)
 		enter_shapes(field, named);
 		return;
 	}
-	/* Narrow accesses never win; they are in the catalogue to show what they cost. */
 	for (const struct kernel *k = NULL; (k = catalogue_next(transfer->gpu->catalogue, k));)
-		if (k->op == transfer->op && !k->foreign && k->access >= 16)
+		if (is_contender(k, transfer))
 			enter_shapes(field, k);
 }
 
