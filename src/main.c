@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
+#include "experiments/target.h"
 #include "run/child.h"
 #include "run/worker.h"
 
@@ -40,6 +41,8 @@ int main(int argc, char **argv)
 	struct request request;
 
 	prepare_process();
+	if (argc > 0 && !strcmp(argv[0], TARGET_NAME))
+		return target_main();
 	request_parse(&request, argc, argv);
 
 	const struct command *command = request.command;

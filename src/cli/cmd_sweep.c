@@ -1,15 +1,124 @@
+#include <strings.h>
+
+#include "base/alloc.h"
 #include "cli/options.h"
+#include "experiments/pools.h"
+#include "experiments/sweep.h"
+#include "judge/sweep.h"
 
-static const struct argp *const options[] = { NULL };
+enum {
+	KEY_BATCH = KEY_LONG,
+	KEY_THREADS,
+	KEY_PATH,
+	KEY_PEER,
+};
 
-static enum exit_status run(const struct request *request)
+static bool has_path(const struct sweep_settings *settings, enum path path)
 {
-	usage_error("%s is not built yet", request->command->name);
+	for (size_t i = 0; i < settings->paths.count; i++)
+		if (settings->paths.values[i] == path)
+			return true;
+	return false;
+}
+
+static void add_paths(struct sweep_settings *settings, const char *text)
+{
+	scoped(list_free) struct list names = { 0 };
+
+	option_list("--path", text, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		enum path path = PATH_LOCAL;
+
+		while (path < PATH_COUNT && strcasecmp(names.items[i], path_names[path]) != 0)
+			path++;
+		if (path == PATH_COUNT)
+			usage_error("--path: '%s' is none of: local h2d d2h peer ipc",
+				    names.items[i]);
+		if (!has_path(settings, path))
+			array_append(settings->paths.values, settings->paths.count, path);
+	}
+}
+
+static void finish(struct plan *plan)
+{
+	const struct sweep_settings *settings = plan->settings;
+	struct error err = { 0 };
+
+	if (settings->peer_given && !has_path(settings, PATH_PEER) && !has_path(settings, PATH_IPC))
+		usage_error("--peer needs --path peer or --path ipc");
+	if (sweep_complete_plan(plan, &err) < 0)
+		usage_error("%s", err.text);
+}
+
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	struct plan *plan = &((struct request *)state->input)->plan;
+	struct sweep_settings *settings = plan->settings;
+
+	switch (key) {
+	case KEY_BATCH:
+		option_sizes("--batch", arg, &settings->batches);
+		return 0;
+	case KEY_THREADS:
+		option_sizes("--threads", arg, &settings->threads);
+		return 0;
+	case KEY_PATH:
+		add_paths(settings, arg);
+		return 0;
+	case KEY_PEER:
+		settings->peer = option_count("--peer", arg, 0, INDEX_LIMIT);
+		settings->peer_given = true;
+		return 0;
+	case ARGP_KEY_SUCCESS: /* the methods are known only after ARGP_KEY_END */
+		finish(plan);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp_option axes[] = {
+	{ .name = "batch",
+	  .key = KEY_BATCH,
+	  .arg = "COUNTS",
+	  .doc = "Blocks in one submission: a value, a list or a doubling range (default: "
+		 "1,32,1024)" },
+	{ .name = "threads",
+	  .key = KEY_THREADS,
+	  .arg = "COUNTS",
+	  .doc = "Threads that submit, each pinned and with its own stream (default: 1)" },
+	{ .name = "path",
+	  .key = KEY_PATH,
+	  .arg = "LIST",
+	  .doc = "local, h2d, d2h, peer or ipc (default: local)" },
+	{ .name = "peer",
+	  .key = KEY_PEER,
+	  .arg = "INDEX",
+	  .doc = "The GPU that receives on the paths peer and ipc" },
+	{ 0 },
+};
+
+static const struct argp own_options = { .options = axes, .parser = parse };
+
+static const struct argp *const options[] = {
+	&own_options, &options_size, &options_methods, &options_peak, OPTIONS_MEASURING, NULL,
+};
+
+static void release(void *own)
+{
+	struct sweep_settings *settings = own;
+
+	numbers_free(&settings->batches);
+	numbers_free(&settings->threads);
+	numbers_free(&settings->paths);
 }
 
 const struct command command_sweep = {
 	.name = "sweep",
-	.summary = "Not built yet",
+	.summary = "Measure small transfers over size, batch and threads, and fit their cost",
 	.options = options,
-	.run = run,
+	.settings_size = sizeof(struct sweep_settings),
+	.release = release,
+	.experiment = &sweep_experiment,
+	.conclude = sweep_conclude,
 };

@@ -202,8 +202,8 @@ const struct argp options_methods = {
 			{ .name = "method",
 			  .key = 'm',
 			  .arg = "LIST",
-			  .doc = "driver, graph, ptx (the best kernel) or ptx:NAME, with a NAME "
-				 "of:" },
+			  .doc = "driver, graph, batch, ptx:list, ptx:resident, ptx (the best "
+				 "kernel) or ptx:NAME, with a NAME of:" },
 			{ .name = "ptx",
 			  .key = KEY_PTX,
 			  .arg = "FILE",

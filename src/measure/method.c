@@ -8,9 +8,7 @@
 #define KERNEL_PREFIX "ptx:"
 
 static const struct method *const methods[] = {
-	&method_driver,
-	&method_graph,
-	&method_ptx,
+	&method_driver, &method_graph, &method_batch, &method_ptx, &method_list, &method_resident,
 };
 
 int flight_open(struct flight *flight, const struct transfer *transfer, struct pattern pattern,
@@ -18,9 +16,10 @@ int flight_open(struct flight *flight, const struct transfer *transfer, struct p
 {
 	const struct method *method = transfer->means.method;
 
-	*flight = (struct flight){ .transfer = transfer, .pattern = pattern, .stream = stream };
+	*flight = (struct flight){ 0 };
 	if (gpu_enter(transfer->gpu, err) < 0)
 		return -1;
+	*flight = (struct flight){ .transfer = transfer, .pattern = pattern, .stream = stream };
 	return method->prepare ? method->prepare(flight, err) : 0;
 }
 
@@ -34,6 +33,39 @@ void flight_close(struct flight *flight)
 	if (flight->transfer && flight->transfer->means.method->release)
 		flight->transfer->means.method->release(flight);
 	*flight = (struct flight){ 0 };
+}
+
+int flight_begin(struct flight *flight, struct error *err)
+{
+	const struct method *method = flight->transfer->means.method;
+
+	return method->begin ? method->begin(flight, err) : 0;
+}
+
+int flight_wait(struct flight *flight, struct error *err)
+{
+	const struct method *method = flight->transfer->means.method;
+
+	return method->wait ? method->wait(flight, err)
+			    : CU(err, cuStreamSynchronize(flight->stream));
+}
+
+void flight_end(struct flight *flight)
+{
+	if (flight->transfer->means.method->end)
+		flight->transfer->means.method->end(flight);
+}
+
+int flight_each_block(const struct flight *flight, block_work *work, struct error *err)
+{
+	const struct transfer *transfer = flight->transfer;
+	const struct block *blocks = transfer_blocks(transfer);
+
+	for (size_t i = 0; i < transfer_batch(transfer); i++)
+		if (work(flight, place_after(transfer->dst, blocks[i].dst),
+			 place_after(transfer->src, blocks[i].src), err) < 0)
+			return -1;
+	return 0;
 }
 
 int means_parse(const char *name, const struct catalogue *catalogue, struct means *means,

@@ -16,15 +16,24 @@ struct method {
 	const char *name;
 	/* Once, untimed. May be absent. STATUS_SKIPPED says that the method cannot do this. */
 	int (*prepare)(struct flight *flight, struct error *err);
+	/* Untimed, before a series of submissions that are each waited for. May be absent. */
+	int (*begin)(struct flight *flight, struct error *err);
 	/* Queues the transfer once, without waiting for it. */
 	int (*submit)(struct flight *flight, struct error *err);
+	/* Waits for the latest submission. Absent if waiting for the stream does that. */
+	int (*wait)(struct flight *flight, struct error *err);
+	/* After the series, even if begin failed. May be absent. */
+	void (*end)(struct flight *flight);
 	/* Once, even if prepare failed. May be absent. */
 	void (*release)(struct flight *flight);
 };
 
 extern const struct method method_driver;
 extern const struct method method_graph;
+extern const struct method method_batch;
 extern const struct method method_ptx;
+extern const struct method method_list;
+extern const struct method method_resident;
 
 /* Queues one copy, by the driver's call for those two kinds of memory. */
 int method_driver_copy(struct place dst, struct place src, uint64_t bytes, CUstream stream,
@@ -35,6 +44,19 @@ int flight_open(struct flight *flight, const struct transfer *transfer, struct p
 		CUstream stream, struct error *err);
 int flight_submit(struct flight *flight, struct error *err);
 void flight_close(struct flight *flight);
+
+/*
+ * For timing by the host's clock. From begin to end a kernel may be waiting for the host, so no
+ * thread may allocate, free, load a module or do anything else that waits for the whole GPU.
+ */
+int flight_begin(struct flight *flight, struct error *err);
+int flight_wait(struct flight *flight, struct error *err);
+void flight_end(struct flight *flight);
+
+/* For a method that takes one block at a time. Stops at the first failure. */
+typedef int block_work(const struct flight *flight, struct place dst, struct place src,
+		       struct error *err);
+int flight_each_block(const struct flight *flight, block_work *work, struct error *err);
 
 /* Reads a name as --method takes it. */
 int means_parse(const char *name, const struct catalogue *catalogue, struct means *means,

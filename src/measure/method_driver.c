@@ -19,12 +19,15 @@ int method_driver_copy(struct place dst, struct place src, uint64_t bytes, CUstr
 	return CU(err, cuMemcpyDtoDAsync_v2(place_address(dst), place_address(src), bytes, stream));
 }
 
+static int copy_block(const struct flight *flight, struct place dst, struct place src,
+		      struct error *err)
+{
+	return method_driver_copy(dst, src, flight->transfer->bytes, flight->stream, err);
+}
+
 static int submit(struct flight *flight, struct error *err)
 {
-	const struct transfer *transfer = flight->transfer;
-
-	return method_driver_copy(transfer->dst, transfer->src, transfer->bytes, flight->stream,
-				  err);
+	return flight_each_block(flight, copy_block, err);
 }
 
 const struct method method_driver = {

@@ -2,36 +2,43 @@
 #include "base/alloc.h"
 #include "measure/method.h"
 
-struct state {
-	struct launch launch;
-	struct operands operands;
-};
+static struct operands operands_at(const struct flight *flight, struct place dst, struct place src)
+{
+	const struct transfer *transfer = flight->transfer;
+
+	return (struct operands){
+		.dst = transfer->op == OP_READ ? 0 : place_address(dst),
+		.src = transfer->op == OP_WRITE ? 0 : place_address(src),
+		.bytes = transfer->bytes,
+		.pattern = flight->pattern,
+	};
+}
 
 static int prepare(struct flight *flight, struct error *err)
 {
 	const struct transfer *transfer = flight->transfer;
 	const struct kernel *kernel = transfer->means.kernel;
-	struct state *state = xcalloc(1, sizeof(*state));
+	struct operands operands = operands_at(flight, transfer->dst, transfer->src);
 
-	flight->state = state;
-	state->operands = (struct operands){
-		.dst = transfer->op == OP_READ ? 0 : place_address(transfer->dst),
-		.src = transfer->op == OP_WRITE ? 0 : place_address(transfer->src),
-		.bytes = transfer->bytes,
-		.pattern = flight->pattern,
-	};
-	if (state->operands.dst % kernel->align != state->operands.src % kernel->align)
+	flight->state = xcalloc(1, sizeof(struct launch));
+	if (operands.dst % kernel->align != operands.src % kernel->align)
 		return fail(err, STATUS_SKIPPED,
 			    "%s needs offsets that are alike modulo %u; ptx:shift16 takes any",
 			    kernel->name, kernel->align);
-	return launch_prepare(&state->launch, transfer->gpu, kernel, transfer->means.shape, err);
+	return launch_prepare(flight->state, transfer->gpu, kernel, transfer->means.shape, err);
+}
+
+static int launch_block(const struct flight *flight, struct place dst, struct place src,
+			struct error *err)
+{
+	struct operands operands = operands_at(flight, dst, src);
+
+	return launch_submit(flight->state, &operands, flight->stream, err);
 }
 
 static int submit(struct flight *flight, struct error *err)
 {
-	const struct state *state = flight->state;
-
-	return launch_submit(&state->launch, &state->operands, flight->stream, err);
+	return flight_each_block(flight, launch_block, err);
 }
 
 static void release(struct flight *flight)

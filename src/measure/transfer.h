@@ -6,11 +6,17 @@
 
 struct method;
 
-/* How the bytes move: "driver", "graph", "ptx:NAME", or "ptx" for the best kernel. */
+/* How the bytes move: a method of method.h, such as "driver", or "ptx:NAME" for a kernel. */
 struct means {
 	const struct method *method;
 	const struct kernel *kernel; /* for ptx; NULL leaves it to the search */
 	struct shape shape;          /* no threads leaves it to the search */
+};
+
+/* Where a block lies, from the transfer's two places. */
+struct block {
+	int64_t dst;
+	int64_t src;
 };
 
 struct transfer {
@@ -18,9 +24,33 @@ struct transfer {
 	enum op op;
 	struct place src; /* unused by a write */
 	struct place dst; /* unused by a read */
-	uint64_t bytes;
+	uint64_t bytes;   /* of one block */
 	struct means means;
+
+	/* For the scattered copies of burst.h. Left as zeros, they mean one block and one thread.
+	 */
+	size_t batch;     /* the blocks in one submission */
+	unsigned threads; /* that each submit batches of their own */
+	const struct block
+		*blocks; /* of the next submission; they may change once it is complete */
 };
+
+static inline size_t transfer_batch(const struct transfer *transfer)
+{
+	return transfer->blocks ? transfer->batch : 1;
+}
+
+static inline unsigned transfer_threads(const struct transfer *transfer)
+{
+	return transfer->threads ? transfer->threads : 1;
+}
+
+static inline const struct block *transfer_blocks(const struct transfer *transfer)
+{
+	static const struct block whole = { 0 };
+
+	return transfer->blocks ? transfer->blocks : &whole;
+}
 
 #define SAMPLE_LIMIT 64
 

@@ -41,9 +41,8 @@ static _Noreturn void become_worker(char *const *arguments, int fd, pid_t parent
 	_exit(127);
 }
 
-int child_start(struct child *child, char *const *argv, json_t *task, struct error *err)
+int child_start_as(struct child *child, char *const *argv, json_t *task, struct error *err)
 {
-	autofree char **arguments = worker_arguments(argv);
 	pid_t parent = getpid();
 	int ends[2];
 
@@ -54,7 +53,7 @@ int child_start(struct child *child, char *const *argv, json_t *task, struct err
 	pid_t pid = fork();
 
 	if (pid == 0)
-		become_worker(arguments, ends[1], parent);
+		become_worker(argv, ends[1], parent);
 	if (pid < 0)
 		error_set(err, STATUS_ERROR, "cannot start a worker: %s", strerror(errno));
 	close(ends[1]);
@@ -65,6 +64,13 @@ int child_start(struct child *child, char *const *argv, json_t *task, struct err
 	*child = (struct child){ .pid = pid, .channel.fd = ends[0] };
 	channel_send(&child->channel, json_incref(task));
 	return 0;
+}
+
+int child_start(struct child *child, char *const *argv, json_t *task, struct error *err)
+{
+	autofree char **arguments = worker_arguments(argv);
+
+	return child_start_as(child, arguments, task, err);
 }
 
 static int reap(pid_t pid, double seconds)

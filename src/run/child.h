@@ -17,6 +17,9 @@ struct child {
 /* Starts a worker on the same command line, and sends it its task. It dies with this thread. */
 int child_start(struct child *child, char *const *argv, json_t *task, struct error *err);
 
+/* The same for any other process that this program can be. argv[0] says which. */
+int child_start_as(struct child *child, char *const *argv, json_t *task, struct error *err);
+
 /*
  * Gives the worker `grace` seconds to exit, and then kills it. Returns its wait status, or -1 if
  * it is still there a second later: a process that is stuck in the driver cannot be killed.
