@@ -1,0 +1,59 @@
+Name:           gpusol
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        Measure how close an NVIDIA GPU gets to its peak bandwidth
+License:        MIT
+Source0:        %{name}-%{version}.tar.xz
+ExclusiveArch:  x86_64 aarch64
+
+BuildRequires:  gcc
+BuildRequires:  m4
+BuildRequires:  make
+BuildRequires:  pkgconfig(hwloc) >= 2.2
+BuildRequires:  pkgconfig(jansson) >= 2.11
+BuildRequires:  pkgconfig(numa)
+BuildRequires:  pkgconfig(smartcols) >= 2.31
+# For the tests
+BuildRequires:  bash-completion
+BuildRequires:  jq
+BuildRequires:  pkgconfig(check) >= 0.13
+
+%description
+gpusol measures the bandwidth of a GPU's memory and of its links to the host
+and to other GPUs, sets each against the hardware's limit, and says why when it
+falls short. Every transfer is checked for wrong data. Reports can be saved,
+drawn, and compared across machines.
+
+Measuring needs the NVIDIA driver, R470 or later, which is loaded at run time
+however it was installed. The CUDA toolkit is not needed. Showing a machine's
+topology and reading saved reports work without a driver.
+
+%prep
+%autosetup
+# The tarball has these ready made. The package makes them from their templates.
+rm kernels/*.ptx
+
+%build
+%configure --disable-silent-rules --docdir=%{_docdir}/%{name}
+%make_build
+
+%install
+%make_install
+
+%check
+%make_build check VERBOSE=1
+
+%files
+%license LICENSE
+%doc %{_docdir}/%{name}/
+%{_bindir}/%{name}
+%{_datadir}/%{name}/
+%dir %{_datadir}/bash-completion
+%dir %{_datadir}/bash-completion/completions
+%{_datadir}/bash-completion/completions/%{name}
+%{_mandir}/man1/%{name}*.1*
+%{_mandir}/man5/%{name}*.5*
+
+%changelog
+* Fri Dec 25 2026 Gpusol maintainers <maintainers@users.noreply.gpusol.example> - 0.1.0-1
+- Initial release
