@@ -71,7 +71,8 @@ const struct argp options_output = {
 			{ .name = "format",
 			  .key = 'f',
 			  .arg = "FORMAT",
-			  .doc = "What to print: table (default), json or csv" },
+			  .doc = "What to print: table (default), json, csv, svg, html or "
+				 "prometheus" },
 			{ .name = "json", .key = KEY_LONG, .doc = "The same as --format json" },
 			{ .name = "output",
 			  .key = 'o',

@@ -206,8 +206,7 @@ static void print_record(const json_t *row, const struct view *view, const struc
 	sheet_add_column(grid, 0);
 	sheet_add_column(grid, 0);
 	json_each(column, view->columns) {
-		autofree char *text = *cell_unit(column) ? view_quantity(column, row)
-							 : view_cell(view, column, row);
+		autofree char *text = view_field(view, column, row);
 		const char *colour = sheet_colour(get_text(row, get_text(column, "key")));
 		char *rest = text;
 

@@ -62,9 +62,8 @@ static char mark_of(const struct printing *p, const json_t *row)
 	size_t index = 0;
 
 	for (; index < strlen(MARKS) && index < json_array_size(p->kinds); index++)
-		json_each(member, json_array_get(p->kinds, index))
-			if (member == row)
-				return mark_at(index);
+		if (list_has(json_array_get(p->kinds, index), row))
+			break;
 	return mark_at(index);
 }
 
@@ -169,21 +168,13 @@ static char *range_of(const json_t *column, const json_t *rows)
 				     : xasprintf("%s %s", name, to);
 }
 
-static bool contains(const json_t *list, const json_t *wanted)
-{
-	json_each(item, list)
-		if (item == wanted)
-			return true;
-	return false;
-}
-
 static void print_kind(const struct printing *p, const json_t *metrics, size_t index)
 {
 	const json_t *rows = json_array_get(p->kinds, index);
 	autofree char *text = group_label(p->texts, json_array_get(rows, 0));
 
 	json_each(column, p->view->columns)
-		if (!has_text(column, "role", "parameter") && !contains(metrics, column))
+		if (!has_text(column, "role", "parameter") && !list_has(metrics, column))
 			text = phrase_add(text, range_of(column, rows));
 
 	autofree char *line = index ? xasprintf("%c: %s", mark_at(index), text)
@@ -196,7 +187,7 @@ static void print_kind(const struct printing *p, const json_t *metrics, size_t i
 
 bool grid_print_matrices(const json_t *table, const struct view *view, const struct canvas *canvas)
 {
-	scoped(matrices_free) struct matrices matrices = matrices_of(table);
+	scoped(matrices_free) struct matrices matrices = matrices_of(table, table_chart(table, 0));
 
 	if (!json_array_size(matrices.groups))
 		return false;

@@ -25,6 +25,25 @@ bool has_numbers(const json_t *column, const json_t *rows)
 	return false;
 }
 
+json_t *column_for_row(json_t *column, const json_t *row)
+{
+	if (get(column, "unit") || !get(row, "unit"))
+		return json_incref(column);
+
+	json_t *copy = json_copy(column);
+
+	json_object_set(copy, "unit", get(row, "unit"));
+	return copy;
+}
+
+bool list_has(const json_t *list, const json_t *wanted)
+{
+	json_each(item, list)
+		if (item == wanted)
+			return true;
+	return false;
+}
+
 json_t *column_named(const json_t *table, const char *key)
 {
 	json_each(column, get(table, "columns"))
@@ -43,7 +62,7 @@ json_t *parameters_but(const json_t *table, const json_t *x, const json_t *y)
 	return parameters;
 }
 
-static bool varies(const json_t *column, const json_t *rows)
+bool column_varies(const json_t *column, const json_t *rows)
 {
 	json_each(row, rows)
 		if (!same_value(value_in(column, row), value_in(column, json_array_get(rows, 0))))
@@ -56,7 +75,7 @@ json_t *columns_varying(const json_t *columns, const json_t *rows)
 	json_t *varying = json_array();
 
 	json_each(column, columns)
-		if (varies(column, rows))
+		if (column_varies(column, rows))
 			json_array_append(varying, column);
 	return varying;
 }

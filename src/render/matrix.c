@@ -7,9 +7,8 @@
 #include "render/cell.h"
 #include "render/group.h"
 
-struct matrices matrices_of(const json_t *table)
+struct matrices matrices_of(const json_t *table, struct chart chart)
 {
-	struct chart chart = table_chart(table);
 	struct matrices matrices = {
 		.x = column_named(table, chart.x),
 		.y = column_named(table, chart.y),

@@ -27,7 +27,7 @@ struct matrices {
 	json_t *strays;  /* rows without a cell, which must be shown in some other way */
 };
 
-struct matrices matrices_of(const json_t *table);
+struct matrices matrices_of(const json_t *table, struct chart chart);
 void matrices_free(struct matrices *matrices);
 
 /* Lays out one of the groups. Rows that find their cell taken, or no room, join the strays. */

@@ -79,6 +79,16 @@ char *prose_note(const json_t *note)
 	return xasprintf("GPU %g: %s", get_number(note, "gpu"), get_text(note, "text"));
 }
 
+char *prose_cut_command(char *note)
+{
+	char *command = strstr(note, " Repeat: gpusol ");
+
+	if (!command)
+		return NULL;
+	*command = '\0';
+	return text_printable(command + 1);
+}
+
 char *prose_next_line(char **rest, size_t width)
 {
 	char *line = *rest;

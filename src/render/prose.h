@@ -20,6 +20,9 @@ char *prose_binding(const json_t *gpu);
 /* A note, with its GPU if it has one. */
 char *prose_note(const json_t *note);
 
+/* Cuts "Repeat: gpusol ..." off a note, to be printed in one piece. NULL if it has none. */
+char *prose_cut_command(char *note);
+
 /* Like strsep(): cuts off the words that fit in `width` bytes, and at least one. */
 char *prose_next_line(char **rest, size_t width);
 

@@ -5,10 +5,8 @@
 #include "base/alloc.h"
 
 const struct format *const formats[] = {
-	&format_table,
-	&format_json,
-	&format_csv,
-	NULL,
+	&format_table, &format_json,       &format_csv, &format_svg,
+	&format_html,  &format_prometheus, NULL,
 };
 
 const struct format *format_named(const char *name)

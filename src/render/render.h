@@ -20,6 +20,9 @@ struct format {
 extern const struct format format_table;
 extern const struct format format_json;
 extern const struct format format_csv;
+extern const struct format format_svg;
+extern const struct format format_html;
+extern const struct format format_prometheus;
 
 /* All of them, and then NULL. */
 extern const struct format *const formats[];

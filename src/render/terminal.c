@@ -41,9 +41,12 @@ static void print_notes(const json_t *report, enum note_kind kind, const struct 
 			continue;
 
 		autofree char *text = prose_note(note);
+		autofree char *command = prose_cut_command(text);
 
 		fputc('\n', canvas->out);
 		say(canvas, 0, xasprintf("%s%s", kind == NOTE_REMARK ? "Note: " : "", text));
+		if (command)
+			fprintf(canvas->out, "%s\n", command);
 	}
 }
 
@@ -56,7 +59,7 @@ static void render_terminal(const json_t *report, const struct canvas *canvas)
 		say(canvas, 2, prose_binding(gpu));
 	}
 	json_each(table, get(report, "tables"))
-		if (json_array_size(get(table, "rows")))
+		if (json_array_size(get(table, "rows")) && !get_flag(table, "folded"))
 			print_table(table, canvas);
 	print_notes(report, NOTE_REMARK, canvas);
 	print_notes(report, NOTE_SUMMARY, canvas);

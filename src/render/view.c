@@ -129,6 +129,11 @@ char *view_cell(const struct view *view, const json_t *column, const json_t *row
 				 : cell_display(column, get(row, get_text(column, "key")));
 }
 
+char *view_field(const struct view *view, const json_t *column, const json_t *row)
+{
+	return *cell_unit(column) ? view_quantity(column, row) : view_cell(view, column, row);
+}
+
 enum tone tone_of(const char *word)
 {
 	static const struct {

@@ -16,6 +16,9 @@ void view_free(struct view *view);
 /* A cell's text. A status is followed by the number of its reason. The caller frees it. */
 char *view_cell(const struct view *view, const json_t *column, const json_t *row);
 
+/* A cell's text in a record, where the heading has no unit. The caller frees it. */
+char *view_field(const struct view *view, const json_t *column, const json_t *row);
+
 /* "corrupt [2]". The caller frees it. */
 char *view_status(const struct view *view, const json_t *row);
 

@@ -45,6 +45,7 @@ static json_t *column_describe(const struct column *column)
 	return described;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as a table has charts */
 static json_t *chart_describe(const struct chart *chart)
 {
 	if (chart->kind == CHART_NONE)
@@ -58,6 +59,8 @@ static json_t *chart_describe(const struct chart *chart)
 	put_text(described, "y", chart->y);
 	put_flag(described, "log_x", chart->log_x);
 	put_text(described, "ceiling", chart->ceiling);
+	if (chart->next)
+		put(described, "next", chart_describe(chart->next));
 	return described;
 }
 
@@ -77,9 +80,13 @@ json_t *table_describe(const struct table *table)
 	return described;
 }
 
-struct chart table_chart(const json_t *table)
+struct chart table_chart(const json_t *table, size_t index)
 {
 	const json_t *described = get(table, "chart");
+
+	while (index--)
+		described = get(described, "next");
+
 	struct chart chart = {
 		.value = get_text(described, "value"),
 		.x = get_text(described, "x"),
@@ -122,4 +129,9 @@ bool row_is_ok(const json_t *row)
 bool row_has_failed(const json_t *row)
 {
 	return get(row, "status") && !row_is_ok(row);
+}
+
+bool row_is_baseline(const json_t *row)
+{
+	return has_text(row, "method", "driver");
 }

@@ -48,6 +48,8 @@ enum chart_kind {
 			     */
 };
 
+#define CHART_LIMIT 4
+
 /* How to draw a table. The texts are keys of its columns. */
 struct chart {
 	enum chart_kind kind;
@@ -58,6 +60,7 @@ struct chart {
 	/* The limit to draw beside the values: a key of the rows or, failing that, of their GPUs.
 	 */
 	const char *ceiling;
+	const struct chart *next; /* another of the same rows, up to CHART_LIMIT in all */
 };
 
 struct table {
@@ -81,8 +84,8 @@ struct table {
 /* The table as a report has it, with no rows yet. */
 json_t *table_describe(const struct table *table);
 
-/* The chart of a table in a report. No text of it is NULL, and any may name no column. */
-struct chart table_chart(const json_t *table);
+/* A chart of a table in a report. No text of it is NULL, and any may name no column. */
+struct chart table_chart(const json_t *table, size_t index);
 
 /* Appends a copy of `row` that has every column, in order. Returns the table's copy. */
 json_t *table_append(json_t *table, const json_t *row);
@@ -94,3 +97,6 @@ bool row_is_ok(const json_t *row);
 
 /* Not the opposite: a row that was derived from others has no status. */
 bool row_has_failed(const json_t *row);
+
+/* Whether the driver did the work, which is what other methods are compared with. */
+bool row_is_baseline(const json_t *row);

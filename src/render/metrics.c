@@ -1,0 +1,127 @@
+#include "render/metrics.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "render/cell.h"
+
+#define NAME_LIMIT 120
+#define DUPLICATE "duplicate"
+
+char *metrics_name(const char *text, const char *unwanted)
+{
+	autofree char *words = allocated(strndup(text, NAME_LIMIT));
+	char *name = xcalloc(strlen(words) + 1, 1);
+	char *end = name;
+	char *rest = words;
+
+	for (char *p = words; *p; p++)
+		*p = (char)(isascii(*p) && isalnum((unsigned char)*p) ? tolower((unsigned char)*p)
+								      : '_');
+	for (const char *word; (word = strsep(&rest, "_"));)
+		if (*word && strcmp(word, unwanted) != 0)
+			end += sprintf(end, "%s%s", end > name ? "_" : "", word);
+	return name;
+}
+
+void metrics_label(json_t *labels, const char *name, const json_t *value)
+{
+	autofree char *words = metrics_name(name, "");
+	bool usable = isalpha((unsigned char)*words) && strcmp(words, DUPLICATE) != 0;
+	autofree char *key = xasprintf("%s%s", usable ? "" : "key_", words);
+	autofree char *text = cell_exact(value);
+
+	if (*text)
+		put(labels, key, json_string_nocheck(text));
+}
+
+static void write_escaped(FILE *out, const char *text, const char *special)
+{
+	for (; *text; text++) {
+		if (strchr(special, *text))
+			fputc('\\', out);
+		fputc(*text, out);
+	}
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Sorted, since the same labels in another order are the same series. */
+static char *labels_text(const json_t *labels)
+{
+	json_auto_t *copy = labels ? json_deep_copy(labels) : json_object();
+	autofree const char **names = xcalloc(json_object_size(copy), sizeof(*names));
+	size_t count = 0;
+	char *text = NULL;
+	size_t size;
+	FILE *out = allocated(open_memstream(&text, &size));
+
+	for (void *i = json_object_iter(copy); i; i = json_object_iter_next(copy, i))
+		names[count++] = json_object_iter_key(i);
+	qsort(names, count, sizeof(*names), compare_names);
+	for (size_t i = 0; i < count; i++) {
+		fprintf(out, "%s%s=\"", i ? "," : "", names[i]);
+		write_escaped(out, get_text(labels, names[i]), "\\\"");
+		fputc('"', out);
+	}
+	fclose(out);
+	return allocated(text);
+}
+
+/* A family has its help, and for each text of labels a list of values. */
+void metrics_add(json_t *metrics, const char *name, const char *help, const json_t *labels,
+		 double value)
+{
+	if (!isfinite(value))
+		return;
+
+	autofree char *whole = xasprintf("gpusol_%s", name);
+	autofree char *key = metrics_name(whole, "");
+	autofree char *text = labels_text(labels);
+
+	if (!get(metrics, key)) {
+		put(metrics, key, json_pack("{s{}}", "series"));
+		put_text(get(metrics, key), "help", help);
+	}
+
+	json_t *series = get(get(metrics, key), "series");
+
+	if (!get(series, text))
+		json_object_set_new_nocheck(series, text, json_array());
+	json_array_append_new(get(series, text), json_real(value));
+}
+
+static void write_series(FILE *out, const char *name, const char *labels, const json_t *values)
+{
+	json_each(value, values) {
+		fputs(name, out);
+		if (value_index)
+			fprintf(out, "{%s%s" DUPLICATE "=\"%zu\"}", labels, *labels ? "," : "",
+				value_index);
+		else if (*labels)
+			fprintf(out, "{%s}", labels);
+		fprintf(out, " %.15g\n", json_real_value(value));
+	}
+}
+
+void metrics_write(json_t *metrics, FILE *out)
+{
+	const char *name;
+	json_t *family;
+
+	json_object_foreach(metrics, name, family) {
+		const char *labels;
+		json_t *values;
+
+		fprintf(out, "# HELP %s ", name);
+		write_escaped(out, get_text(family, "help"), "\\");
+		fprintf(out, "\n# TYPE %s gauge\n", name);
+		json_object_foreach(get(family, "series"), labels, values)
+			write_series(out, name, labels, values);
+	}
+}
