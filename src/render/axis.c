@@ -127,7 +127,8 @@ void axis_paint_bottom(struct picture *picture, const struct axis *axis, struct 
 		label.x = axis_place(axis, ticks.at[i], plot.left, plot.right);
 		paint_line(picture, (struct box){ label.x, plot.top, label.x, plot.bottom + 3 },
 			   "faint");
-		if (label.x - half < taken || label.x + half > plot.right + PICTURE_MARGIN)
+		label.x = fmin(label.x, plot.right + PICTURE_MARGIN - half);
+		if (label.x - half < taken)
 			continue;
 		paint_text(picture, label, text.text);
 		taken = label.x + half;

@@ -119,16 +119,14 @@ struct box panel_begin(struct picture *picture, struct panels panels, size_t ind
 {
 	double pitch = (PICTURE_ROOM + PANEL_GAP) / (double)panels.across;
 	double left = PICTURE_MARGIN + pitch * (double)(index % panels.across);
-	double top = *title ? PANEL_TITLE_ROOM : 8;
+	double top = *title || panels.count > 1 ? PANEL_TITLE_ROOM : 12;
 
 	if (index % panels.across == 0)
-		strip_begin(picture, PANEL_TITLE_ROOM + panels.height);
+		strip_begin(picture, top + panels.height);
 	paint_text(picture,
 		   (struct label){
-			   .x = left, .y = 14, .style = "ink bold", .room = pitch - PANEL_GAP },
+			   .x = left, .y = 16, .style = "ink bold", .room = pitch - PANEL_GAP },
 		   title);
-	if (panels.count > 1)
-		top = PANEL_TITLE_ROOM;
 	return (struct box){ left, top, left + pitch - PANEL_GAP, top + panels.height };
 }
 

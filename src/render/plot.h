@@ -6,7 +6,7 @@
 
 /* A picture has at most this many panels of one chart, and says how many it left out. */
 #define PANEL_LIMIT 96
-#define PANEL_TITLE_ROOM 26.0
+#define PANEL_TITLE_ROOM 34.0
 
 struct plot {
 	struct picture *picture;

@@ -11,6 +11,8 @@
 #define CELL_WIDTH 54.0
 #define NARROWEST_CELL 44.0
 #define CELL_HEIGHT 24.0
+/* Above this share of the scale, white text has more contrast than black. */
+#define DARK_SHARE 0.68
 #define SCALE_WIDTH 360
 #define SCALE_STEP 6
 
@@ -48,34 +50,43 @@ static void paint_scale(const struct heat *heat)
 	strip_end(picture);
 }
 
+/* Hollow, so that it differs from every shade without its colour. */
+static void paint_frame(struct picture *picture, struct box box, const char *style)
+{
+	paint_box(picture, box, style);
+	paint_box(picture, (struct box){ box.left + 2, box.top + 2, box.right - 2, box.bottom - 2 },
+		  "paper");
+}
+
 static void paint_cell(const struct heat *heat, const struct matrix *matrix, const json_t *row,
 		       struct box box)
 {
-	struct picture *picture = heat->plot->picture;
+	const struct plot *plot = heat->plot;
+	bool failed = row_has_failed(row);
+	double share = axis_place(&heat->axis, plot_value(plot, row), 0, 1);
+	const char *colour = failed               ? tone_style(tone_of(get_text(row, "status")))
+			     : share > DARK_SHARE ? "white"
+						  : "black";
+	autofree char *text = failed ? cell_display(NULL, get(row, "status"))
+				     : matrix_number(matrix, plot->value, row);
+	autofree char *style = xasprintf("%s small", colour);
 	struct label label = { .x = (box.left + box.right) / 2,
 			       .y = (box.top + box.bottom) / 2,
-			       .anchor = ANCHOR_MIDDLE };
-	double share = axis_place(&heat->axis, plot_value(heat->plot, row), 0, 1);
-	bool failed = row_has_failed(row);
-	autofree char *text = failed ? cell_display(NULL, get(row, "status"))
-				     : matrix_number(matrix, heat->plot->value, row);
-	const char *tone = tone_style(tone_of(get_text(row, "status")));
-	autofree char *style = xasprintf("%s small", failed         ? "paper"
-						     : share > 0.68 ? "white"
-								    : "black");
+			       .anchor = ANCHOR_MIDDLE,
+			       .style = style };
 
-	tooltip_begin(picture, plot_describe(heat->plot, row));
+	if (!failed && isnan(plot_value(plot, row)))
+		return;
+	tooltip_begin(plot->picture, plot_describe(plot, row));
 	if (failed)
-		paint_box(picture, box, tone_of(text) == TONE_BAD ? tone : "soft");
-	else if (!isnan(plot_value(heat->plot, row)))
-		paint_shade(picture, box, share);
-	label.style = style;
+		paint_frame(plot->picture, box, colour);
+	else
+		paint_shade(plot->picture, box, share);
 	if (markup_width(text) * SMALL_SCALE <= box.right - box.left)
-		paint_text(picture, label,
-			   failed || !isnan(plot_value(heat->plot, row)) ? text : "");
+		paint_text(plot->picture, label, text);
 	else if (failed)
-		paint_mark(picture, label.x, label.y, MARK_CROSS, "paper");
-	tooltip_end(picture);
+		paint_mark(plot->picture, label.x, label.y, MARK_CROSS, colour);
+	tooltip_end(plot->picture);
 }
 
 static void paint_side(struct picture *picture, struct label label, const json_t *column,
