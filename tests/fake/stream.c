@@ -6,6 +6,7 @@
  *
  *   engines=1      a thread's streams queue for an upload engine, a download engine and the SMs,
  *                  where high priority goes first; a wait really sleeps for the time in the queue
+ *   wake_us        every thread but the first wakes this late from waiting for an event
  *   priorities=0   there is only one priority
  *   synchronous=1  work is finished when its call returns
  *   most_threads   work fails if more threads than this have some that they have not waited for
@@ -255,7 +256,11 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 CUresult cuEventSynchronize(CUevent event)
 {
 	ENTER();
-	return wait_until(event->context->gpu, event->time);
+
+	int gpu = event->context->gpu;
+	double late = gettid() == getpid() ? 0 : fake_number(gpu, "wake_us", 0) * 1e-6;
+
+	return wait_until(gpu, event->time + late);
 }
 
 /* Asking takes time, so a loop that polls comes to an end. */
