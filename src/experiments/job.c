@@ -1,5 +1,7 @@
 #include "experiments/job.h"
 
+#include <poll.h>
+
 #include "base/alloc.h"
 
 void job_send(struct job *job, json_t *message)
@@ -70,7 +72,9 @@ bool job_begin(struct job *job, const struct table *table, json_t *row, const ch
 {
 	va_list args;
 
-	if (++job->cases <= job->resume)
+	job->relayed += job->relay != NULL;
+	if (++job->cases <= job->resume ||
+	    (job->relay && job->relayed <= get_integer(job->relay, "relayed")))
 		return false;
 	va_start(args, format);
 	json_t *message = text_message("case", format, args);
@@ -78,8 +82,18 @@ bool job_begin(struct job *job, const struct table *table, json_t *row, const ch
 
 	job->table = table;
 	put_integer(message, "number", job->cases);
+	if (job->relay)
+		put_integer(message, "relayed", job->relayed);
 	send_row(job, message, row);
 	return true;
+}
+
+static bool is_ruined(const struct job *job)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(job->guests); i++)
+		if (job->guests[i] && !gpu_usable(job->guests[i]))
+			return true;
+	return job->gpu->context && !gpu_usable(job->gpu);
 }
 
 void job_finish(struct job *job, json_t *row, const struct error *outcome)
@@ -88,7 +102,7 @@ void job_finish(struct job *job, json_t *row, const struct error *outcome)
 		job_end(job, outcome);
 	row_set_outcome(row, outcome);
 	send_row(job, channel_message("row"), row);
-	if (outcome->status == STATUS_ERROR && !gpu_usable(job->gpu)) {
+	if (outcome->status == STATUS_ERROR && is_ruined(job)) {
 		job_send(job, channel_message("ruined"));
 		exit(EXIT_UNMEASURED);
 	}
@@ -104,19 +118,19 @@ void job_end(struct job *job, const struct error *outcome)
 	exit(EXIT_OK);
 }
 
-static void ask_and_wait(struct job *job, json_t *message)
+static json_t *await_answer(struct job *job)
 {
-	job_send(job, message);
-
-	json_auto_t *answer = channel_receive(&job->channel);
+	json_t *answer = channel_receive(&job->channel);
 
 	if (!answer)
 		exit(EXIT_UNMEASURED);
+	return answer;
 }
 
 void job_take_turn(struct job *job)
 {
-	ask_and_wait(job, channel_message("turn"));
+	job_send(job, channel_message("turn"));
+	json_decref(await_answer(job));
 }
 
 void job_yield_turn(struct job *job)
@@ -124,10 +138,46 @@ void job_yield_turn(struct job *job)
 	job_send(job, channel_message("yield"));
 }
 
-void job_barrier(struct job *job)
+static void reach_barrier(struct job *job)
 {
+	if (job->at_barrier)
+		return;
+
 	json_t *message = channel_message("barrier");
 
-	put_integer(message, "number", ++job->barriers);
-	ask_and_wait(job, message);
+	put_integer(message, "number", job->barriers + 1);
+	job_send(job, message);
+	job->at_barrier = true;
+}
+
+void job_barrier(struct job *job)
+{
+	reach_barrier(job);
+	json_decref(await_answer(job));
+	job->at_barrier = false;
+	job->barriers++;
+}
+
+bool job_barrier_passed(struct job *job)
+{
+	struct pollfd answer = { .fd = job->channel.fd, .events = POLLIN };
+
+	reach_barrier(job);
+	if (poll(&answer, 1, 1) <= 0)
+		return false;
+	job_barrier(job);
+	return true;
+}
+
+void job_join_relay(struct job *job)
+{
+	job_send(job, channel_message("turn"));
+	job->relay = await_answer(job);
+}
+
+void job_leave_relay(struct job *job)
+{
+	json_decref(job->relay);
+	job->relay = NULL;
+	job_yield_turn(job);
 }

@@ -24,8 +24,13 @@ struct job {
 	const struct table *table; /* of the current case */
 	size_t cases;              /* begun or passed over */
 	size_t resume;             /* the cases that earlier workers began */
-	const json_t *lost; /* the rows of those that cost a worker by a crash or a timeout */
-	size_t barriers;    /* passed */
+	/* The rows of those that cost a worker by a crash or a timeout, with its last "step". */
+	const json_t *lost;
+	const struct gpu *guests[2]; /* other open GPUs that the current case may ruin */
+	size_t barriers;             /* passed */
+	bool at_barrier;
+	json_t *relay;  /* during one: the "lost" rows of all workers, and the report's "gpus" */
+	size_t relayed; /* the cases of relays that were begun or passed over */
 };
 
 /* Says what starts now, as in "... while allocating memory". Each step has the whole timeout. */
@@ -63,3 +68,17 @@ _Noreturn void job_end(struct job *job, const struct error *outcome);
 void job_take_turn(struct job *job);
 void job_yield_turn(struct job *job);
 void job_barrier(struct job *job);
+
+/*
+ * A barrier for a worker that must keep working while it waits. Call it until it is true, or end
+ * the wait with job_barrier(). It waits for a millisecond at most.
+ */
+bool job_barrier_passed(struct job *job);
+
+/*
+ * A relay is a series of cases that is the same in every worker, and is done once for all. Joining
+ * takes the turn, and job_begin() then passes over what any worker has begun. So the first does
+ * everything, and if it is lost the next goes on.
+ */
+void job_join_relay(struct job *job);
+void job_leave_relay(struct job *job);

@@ -66,6 +66,29 @@ static bool all_reached(const struct crew *crew, size_t barrier)
 	return true;
 }
 
+static size_t relayed(const struct crew *crew)
+{
+	size_t most = 0;
+
+	for (size_t i = 0; i < crew->count; i++)
+		most = crew->members[i].relayed > most ? crew->members[i].relayed : most;
+	return most;
+}
+
+/* The turn comes with what a worker needs to take over a relay. */
+static json_t *turn_message(const struct crew *crew)
+{
+	json_t *message = channel_message("go");
+	json_t *lost = json_array();
+
+	for (size_t i = 0; i < crew->count; i++)
+		json_array_extend(lost, get(crew->members[i].task, "lost"));
+	put(message, "lost", lost);
+	put(message, "gpus", json_incref(get(crew->mission->report, "gpus")));
+	put_integer(message, "relayed", relayed(crew));
+	return message;
+}
+
 static void release_waiters(struct crew *crew)
 {
 	bool turn_is_free = true;
@@ -76,11 +99,11 @@ static void release_waiters(struct crew *crew)
 		struct member *member = &crew->members[i];
 
 		if (member->state == MEMBER_AT_BARRIER && all_reached(crew, member->barrier)) {
-			member_release(member);
+			member_release(member, channel_message("go"));
 		} else if (member->state == MEMBER_WANTS_TURN && turn_is_free) {
 			turn_is_free = false;
 			member->has_turn = true;
-			member_release(member);
+			member_release(member, turn_message(crew));
 		}
 	}
 }
@@ -140,11 +163,13 @@ static void show_progress(const struct crew *crew, progress_fn *progress)
 
 	for (size_t i = crew->count; i-- > 0;) {
 		const struct member *member = &crew->members[i];
+		/* A relay advances those who wait for it too. */
+		size_t cases = member->cases + relayed(crew) - member->relayed;
 
 		if (member->state == MEMBER_ENDED)
 			done += 1;
 		else if (member->expected_cases)
-			done += fmin((double)member->cases / (double)member->expected_cases, 1);
+			done += fmin((double)cases / (double)member->expected_cases, 1);
 		if (member->state == MEMBER_WORKING)
 			step = member->step;
 	}

@@ -46,6 +46,7 @@ static void record_failure(struct member *member, const struct error *failure)
 		put_flag(mission->report, "complete", false);
 	}
 	row_set_outcome(row, failure);
+	put_text(row, "step", member->step);
 	json_array_append(get(member->task, "lost"), row);
 	add_row(member, member->open_case ? get_text(member->open_case, "table") : mission->table,
 		row);
@@ -82,16 +83,18 @@ void member_start(struct member *member)
 /* A case has cost the worker. Another takes over, unless the last is still holding the GPU. */
 static void replace_worker(struct member *member, bool gone)
 {
-	if (gone && ++member->failures < FAILURE_LIMIT) {
+	/* The cases of a relay are about other GPUs, and do not count against this one. */
+	if (gone && (member->in_relay || ++member->failures < FAILURE_LIMIT)) {
 		member_start(member);
 		return;
 	}
 	if (member->cases != member->expected_cases) {
 		put_flag(member->mission->report, "complete", false);
-		report_note(member->mission->report, own_gpu(member), NOTE_REMARK,
-			    "The rest was not measured, because %s.",
-			    gone ? "one worker after another failed"
-				 : "the worker cannot be killed");
+		report_note(
+			member->mission->report, own_gpu(member), NOTE_REMARK, "%s, because %s.",
+			member->in_relay ? "The rest was left to the other workers"
+					 : "The rest was not measured",
+			gone ? "one worker after another failed" : "the worker cannot be killed");
 	}
 	end(member);
 }
@@ -144,6 +147,9 @@ static void on_case(struct member *member, json_t *message)
 	close_case(member);
 	member->open_case = json_incref(message);
 	member->cases = get_integer(message, "number");
+	member->in_relay = get(message, "relayed") != NULL;
+	if (member->in_relay)
+		member->relayed = get_integer(message, "relayed");
 }
 
 static void on_row(struct member *member, json_t *message)
@@ -239,11 +245,11 @@ void member_listen(struct member *member)
 	}
 }
 
-void member_release(struct member *member)
+void member_release(struct member *member, json_t *answer)
 {
 	member->state = MEMBER_WORKING;
 	member_reset_deadline(member);
-	channel_send(&member->child.channel, channel_message("go"));
+	channel_send(&member->child.channel, answer);
 }
 
 void member_dismiss(struct member *member)

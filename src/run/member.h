@@ -30,6 +30,8 @@ struct member {
 	json_t *open_case; /* the message that began it */
 	size_t cases;
 	size_t expected_cases;
+	size_t relayed; /* the latest case of a relay that it has begun; see job.h */
+	bool in_relay;  /* that was its latest case of any kind */
 	size_t barrier; /* the latest that it has reached */
 	bool has_turn;
 	unsigned failures; /* of workers, since a row last succeeded */
@@ -43,8 +45,8 @@ void member_listen(struct member *member);
 /* The deadline has passed. */
 void member_expire(struct member *member);
 
-/* Lets a waiting worker go on. */
-void member_release(struct member *member);
+/* Lets a waiting worker go on. Takes over the caller's reference to the answer. */
+void member_release(struct member *member, json_t *answer);
 
 void member_reset_deadline(struct member *member);
 
