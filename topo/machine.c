@@ -203,6 +203,25 @@ struct list machine_bridges(const struct machine *machine, struct pci_address ad
 	return names;
 }
 
+const char *machine_junction(const struct machine *machine, struct pci_address a,
+			     struct pci_address b)
+{
+	hwloc_obj_t first = find_device(machine, a);
+	hwloc_obj_t second = find_device(machine, b);
+
+	for (hwloc_obj_t up = first; up && !up->cpuset; up = up->parent)
+		for (hwloc_obj_t other = second; other; other = other->parent)
+			if (other == up)
+				return up->parent->cpuset ? "host bridge" : "switch";
+
+	scoped(locality_free) struct locality near_a = machine_locate(machine, a);
+	scoped(locality_free) struct locality near_b = machine_locate(machine, b);
+
+	if (hwloc_bitmap_iszero(near_a.cpus) || hwloc_bitmap_iszero(near_b.cpus))
+		return NULL;
+	return hwloc_bitmap_isequal(near_a.cpus, near_b.cpus) ? "node" : "system";
+}
+
 const char *machine_device_name(const struct machine *machine, struct pci_address address)
 {
 	hwloc_obj_t device = find_device(machine, address);

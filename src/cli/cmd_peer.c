@@ -1,15 +1,53 @@
-#include "cli/options.h"
+#include "cli/link_options.h"
+#include "experiments/peer.h"
+#include "judge/peer.h"
 
-static const struct argp *const options[] = { NULL };
+enum {
+	KEY_DIRECTION = KEY_LONG,
+	KEY_SELF,
+};
 
-static enum exit_status run(const struct request *request)
+static error_t parse(int key, char *arg, struct argp_state *state)
 {
-	usage_error("%s is not built yet", request->command->name);
+	struct peer_settings *settings = ((struct request *)state->input)->plan.settings;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		settings->crossing.sampling = SAMPLING_PEER;
+		return 0;
+	case KEY_DIRECTION:
+		option_either("--direction", arg, "push", "pull", settings->crossing.directions);
+		return 0;
+	case KEY_SELF:
+		settings->self = true;
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
 }
+
+static const struct argp_option choices[] = {
+	{ .name = "direction",
+	  .key = KEY_DIRECTION,
+	  .arg = "LIST",
+	  .doc = "push (to the peer) or pull (from it); default: both" },
+	{ .name = "self",
+	  .key = KEY_SELF,
+	  .doc = "Also pair each GPU with itself, through two contexts" },
+	{ 0 },
+};
+
+static const struct argp own_options = { .options = choices, .parser = parse };
+
+static const struct argp *const options[] = {
+	&own_options, &options_crossing, &options_size, &options_methods, OPTIONS_MEASURING, NULL,
+};
 
 const struct command command_peer = {
 	.name = "peer",
-	.summary = "Not built yet",
+	.summary = "Measure transfers between every pair of GPUs against their route",
 	.options = options,
-	.run = run,
+	.settings_size = sizeof(struct peer_settings),
+	.experiment = &peer_experiment,
+	.conclude = peer_conclude,
 };

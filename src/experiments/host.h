@@ -45,7 +45,8 @@ extern const struct table host_path_table;
 
 /*
  * Every worker of the run must call this with the same settings, and without the turn: it takes
- * turns and passes barriers. It starts when all have come, and frees what it allocated.
+ * turns and passes barriers. It starts when all have come, and frees what it allocated. After a
+ * failure the job must end, because it has missed barriers.
  */
 int host_measure(struct job *job, const struct host_settings *settings, struct error *err);
 

@@ -15,7 +15,8 @@ struct peer_settings {
 /*
  * A row for each transfer of each ordered pair. `gpu` does the work: it pushes to `peer` or pulls
  * from it. route is "nvlink" (with nvlinks), "pcie", "direct" (one of the two, but NVML does not
- * tell), "staged" or "self". advertised and enabled are the two steps of peer access.
+ * tell), "staged" or "self". Over PCIe, junction is as machine_junction() gives it.
+ * advertised and enabled are the two steps of peer access.
  */
 extern const struct table peer_table;
 

@@ -3,7 +3,7 @@
 #define COLUMNS_PAIR                                                                               \
 	COLUMN_GPU, { .key = "peer", .heading = "Peer", .role = ROLE_PARAMETER },                  \
 		{ .key = "route", .heading = "Route" }, { .key = "nvlinks", .heading = "Links" },  \
-		{ .key = "advertised" },                                                           \
+		{ .key = "junction" }, { .key = "advertised" },                                    \
 	{                                                                                          \
 		.key = "enabled"                                                                   \
 	}

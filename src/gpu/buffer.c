@@ -86,6 +86,33 @@ int buffer_alloc_pageable(struct buffer *buffer, struct gpu *gpu, uint64_t bytes
 	return 0;
 }
 
+static void release_registered(struct buffer *buffer)
+{
+	cu.cuCtxSetCurrent(buffer->gpu->context);
+	cu.cuMemHostUnregister(buffer->host - GUARD_BYTES);
+	release_pageable(buffer);
+}
+
+int buffer_pin(struct buffer *buffer, struct error *err)
+{
+	const unsigned flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
+	char *allocation = buffer->host - GUARD_BYTES;
+	CUdeviceptr address;
+
+	if (gpu_enter(buffer->gpu, err) < 0 ||
+	    CU(err, cuMemHostRegister_v2(allocation, GUARD_BYTES + buffer->bytes + GUARD_BYTES,
+					 flags)) < 0)
+		return -1;
+	if (CU(err, cuMemHostGetDevicePointer_v2(&address, allocation, 0)) < 0) {
+		cu.cuMemHostUnregister(allocation);
+		return -1;
+	}
+	buffer->memory = MEMORY_PINNED;
+	buffer->address = address + GUARD_BYTES;
+	buffer->release = release_registered;
+	return 0;
+}
+
 void buffer_free(struct buffer *buffer)
 {
 	if (buffer->release)

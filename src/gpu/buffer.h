@@ -51,6 +51,9 @@ int buffer_alloc_pinned(struct buffer *buffer, struct gpu *gpu, uint64_t bytes, 
 int buffer_alloc_pageable(struct buffer *buffer, struct gpu *gpu, uint64_t bytes,
 			  struct error *err);
 
+/* Pins a pageable buffer where its pages are. After a failure it is still pageable. */
+int buffer_pin(struct buffer *buffer, struct error *err);
+
 /* Does nothing to a buffer that is all zeros or whose allocation failed. */
 void buffer_free(struct buffer *buffer);
 

@@ -3,17 +3,50 @@
 #include "base/alloc.h"
 #include "gpu/module.h"
 
+static int equip(struct gpu *gpu, struct error *err)
+{
+	if (gpu_enter(gpu, err) < 0 ||
+	    CU(err, cuStreamCreate(&gpu->stream, CU_STREAM_NON_BLOCKING)) < 0 ||
+	    CU(err, cuMemAlloc_v2(&gpu->scratch, GPU_SCRATCH_BYTES)) < 0)
+		return -1;
+	gpu->modules = xcalloc(gpu->catalogue->module_count, sizeof(*gpu->modules));
+	return 0;
+}
+
 int gpu_open(struct gpu *gpu, int index, const struct catalogue *catalogue, struct error *err)
 {
 	*gpu = (struct gpu){ .catalogue = catalogue };
 	if (device_query(&gpu->device, index, err) < 0 ||
-	    CU(err, cuDevicePrimaryCtxRetain(&gpu->context, gpu->device.handle)) < 0 ||
-	    gpu_enter(gpu, err) < 0 ||
-	    CU(err, cuStreamCreate(&gpu->stream, CU_STREAM_NON_BLOCKING)) < 0 ||
-	    CU(err, cuMemAlloc_v2(&gpu->scratch, GPU_SCRATCH_BYTES)) < 0)
+	    CU(err, cuDevicePrimaryCtxRetain(&gpu->context, gpu->device.handle)) < 0)
 		return -1;
-	gpu->modules = xcalloc(catalogue->module_count, sizeof(*gpu->modules));
-	return 0;
+	return equip(gpu, err);
+}
+
+int gpu_open_twin(struct gpu *gpu, int index, const struct catalogue *catalogue, struct error *err)
+{
+	*gpu = (struct gpu){ .catalogue = catalogue, .twin = true };
+	if (device_query(&gpu->device, index, err) < 0 ||
+	    CU(err, cuCtxCreate_v2(&gpu->context, 0, gpu->device.handle)) < 0)
+		return -1;
+	return equip(gpu, err);
+}
+
+void gpu_close(struct gpu *gpu)
+{
+	if (!gpu->context)
+		return;
+	/* A primary context outlives this if the process has opened the GPU twice. */
+	cu.cuCtxSetCurrent(gpu->context);
+	if (gpu->scratch)
+		cu.cuMemFree_v2(gpu->scratch);
+	if (gpu->stream)
+		cu.cuStreamDestroy_v2(gpu->stream);
+	if (gpu->twin)
+		cu.cuCtxDestroy_v2(gpu->context);
+	else
+		cu.cuDevicePrimaryCtxRelease_v2(gpu->device.handle);
+	free(gpu->modules);
+	*gpu = (struct gpu){ .device = gpu->device };
 }
 
 int gpu_enter(const struct gpu *gpu, struct error *err)
@@ -21,22 +54,34 @@ int gpu_enter(const struct gpu *gpu, struct error *err)
 	return CU(err, cuCtxSetCurrent(gpu->context));
 }
 
+bool gpu_can_reach(const struct gpu *gpu, const struct gpu *peer)
+{
+	int offered = 0;
+
+	cu.cuDeviceCanAccessPeer(&offered, gpu->device.handle, peer->device.handle);
+	return offered;
+}
+
 int gpu_reach(const struct gpu *gpu, const struct gpu *peer, struct error *err)
 {
-	int offered;
-
-	if (gpu_enter(gpu, err) < 0 ||
-	    CU(err, cuDeviceCanAccessPeer(&offered, gpu->device.handle, peer->device.handle)) < 0)
-		return -1;
-	if (!offered)
+	/* A GPU never advertises itself, but may allow it all the same. */
+	if (gpu->device.index != peer->device.index && !gpu_can_reach(gpu, peer))
 		return fail(err, STATUS_SKIPPED, "GPU %d has no peer access to GPU %d",
 			    gpu->device.index, peer->device.index);
+	if (gpu_enter(gpu, err) < 0)
+		return -1;
 
 	CUresult result = cu.cuCtxEnablePeerAccess(peer->context, 0);
 
 	return result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED
 		       ? 0
 		       : driver_check(result, "cuCtxEnablePeerAccess", err);
+}
+
+void gpu_unreach(const struct gpu *gpu, const struct gpu *peer)
+{
+	cu.cuCtxSetCurrent(gpu->context);
+	cu.cuCtxDisablePeerAccess(peer->context);
 }
 
 bool gpu_usable(const struct gpu *gpu)

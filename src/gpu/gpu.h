@@ -1,4 +1,4 @@
-/* A GPU that is ready for work. It stays so until the process ends, which frees all it holds. */
+/* A GPU that is ready for work. It need not be closed: the process's end frees all it holds. */
 #pragma once
 
 #include "gpu/device.h"
@@ -16,16 +16,29 @@ struct gpu {
 	const struct catalogue *catalogue;
 	struct loaded_module *modules; /* one for each of the catalogue's */
 	bool checker_proved;           /* see contents.c */
+	bool twin;                     /* its context is not the primary one */
 };
 
 /* Opens a GPU on its primary context, and makes that current. */
 int gpu_open(struct gpu *gpu, int index, const struct catalogue *catalogue, struct error *err);
 
+/* The same on a context of its own, so that a GPU can be its own peer. */
+int gpu_open_twin(struct gpu *gpu, int index, const struct catalogue *catalogue, struct error *err);
+
+/* Gives up the context, after its buffers were freed. Only `device` stays valid. */
+void gpu_close(struct gpu *gpu);
+
 /* Makes the GPU's context current in the calling thread. */
 int gpu_enter(const struct gpu *gpu, struct error *err);
 
-/* Lets the GPU reach the memory of `peer`. STATUS_SKIPPED if the driver does not offer that. */
+/* Whether the driver advertises that the GPU can reach the memory of `peer`. */
+bool gpu_can_reach(const struct gpu *gpu, const struct gpu *peer);
+
+/* Enables that access. STATUS_SKIPPED if the driver does not offer it. */
 int gpu_reach(const struct gpu *gpu, const struct gpu *peer, struct error *err);
+
+/* Ends it: without a switch, a GPU can have only eight peers at once. */
+void gpu_unreach(const struct gpu *gpu, const struct gpu *peer);
 
 /* False after an error that has ruined the context. Only a new process recovers from those. */
 bool gpu_usable(const struct gpu *gpu);

@@ -115,3 +115,14 @@ struct pcie_link nvml_max_link(struct nvml_device *device)
 		.width = link_property(device, "nvmlDeviceGetMaxPcieLinkWidth"),
 	};
 }
+
+unsigned nvml_card_generation(struct nvml_device *device)
+{
+	return link_property(device, "nvmlDeviceGetGpuMaxPcieLinkGeneration");
+}
+
+/* The answer is a structure, but one of a single flag. */
+bool nvml_has_c2c(struct nvml_device *device)
+{
+	return link_property(device, "nvmlDeviceGetC2cModeInfoV") != 0;
+}

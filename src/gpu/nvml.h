@@ -23,6 +23,12 @@ double nvml_utilization_pct(struct nvml_device *device);
 struct pcie_link nvml_current_link(struct nvml_device *device);
 struct pcie_link nvml_max_link(struct nvml_device *device);
 
+/* The best generation of the card, whatever its slot. 0 if unknown. */
+unsigned nvml_card_generation(struct nvml_device *device);
+
+/* Whether the GPU is joined to its CPU by NVLink-C2C, as on Grace. */
+bool nvml_has_c2c(struct nvml_device *device);
+
 /* The entry point of that name, or NULL. For queries that live in other files. */
 void (*nvml_entry(const char *name))(void);
 

@@ -2,11 +2,13 @@
  * Contexts and the faults of calls. fail, crash and hang name calls or kernels by a pattern. A
  * failing call returns `error` (999); from 700 to 799 and at 214, that also ruins the context.
  * hang first writes the process's number to the file `hung`. trace appends the names that it
- * matches to the file `calls`.
+ * matches to the file `calls`. With exclusive=1, only one process at a time can have a context.
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +16,7 @@
 
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct CUctx_st primaries[FAKE_GPU_LIMIT];
+static unsigned retained[FAKE_GPU_LIMIT];
 static _Thread_local CUcontext current;
 
 int fake_lock(void)
@@ -83,11 +86,52 @@ CUresult fake_enter(const char *name)
 	return current->ruin;
 }
 
+/* A process holds a GPU by a lock on its byte of a file. */
+static bool set_claim(int gpu, short type)
+{
+	static int claims = -1;
+	struct flock lock = { .l_type = type, .l_start = gpu, .l_len = 1 };
+
+	if (fake_number(gpu, "exclusive", 0) == 0)
+		return true;
+	if (claims < 0)
+		claims = open("claims", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	return fcntl(claims, F_SETLK, &lock) == 0;
+}
+
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
 	RETURN_IF(fake_fault(device, __func__));
+	if (!set_claim(device, F_WRLCK))
+		return CUDA_ERROR_DEVICE_UNAVAILABLE;
+	retained[device]++;
 	primaries[device].gpu = device;
 	*context = &primaries[device];
+	return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device)
+{
+	if (!retained[device])
+		return CUDA_ERROR_INVALID_CONTEXT;
+	if (--retained[device] == 0)
+		set_claim(device, F_UNLCK);
+	return CUDA_SUCCESS;
+}
+
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device)
+{
+	(void)flags;
+	RETURN_IF(fake_fault(device, __func__));
+	current = *context = calloc(1, sizeof(**context));
+	current->gpu = device;
+	return CUDA_SUCCESS;
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context)
+{
+	current = current == context ? NULL : current;
+	free(context);
 	return CUDA_SUCCESS;
 }
 

@@ -1,7 +1,8 @@
 /*
  * Device memory, and the driver's copies. `used` is memory that another process holds, and
  * allocations above largest_allocation fail even if they fit. driver_efficiency and
- * odd_efficiency are the shares of the peak that an aligned and a misaligned copy get.
+ * odd_efficiency are the shares of the peak that an aligned and a misaligned copy get. A process
+ * can pin at most most_pinned bytes.
  */
 #include <sys/mman.h>
 
@@ -101,6 +102,27 @@ CUresult cuMemFree_v2(CUdeviceptr address)
 	return unmap(address);
 }
 
+static bool can_pin(size_t bytes)
+{
+	for (size_t i = 0; i < allocation_count; i++)
+		bytes += allocations[i].gpu == PINNED ? allocations[i].bytes : 0;
+	return (double)bytes <= fake_number(fake_context()->gpu, "most_pinned", 1e18);
+}
+
+CUresult cuMemHostRegister_v2(void *memory, size_t bytes, unsigned flags)
+{
+	ENTER();
+	(void)flags;
+	return can_pin(bytes) ? fake_register((uintptr_t)memory, bytes, PINNED)
+			      : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuMemHostUnregister(void *memory)
+{
+	ENTER();
+	return fake_unregister((uintptr_t)memory) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags)
 {
 	ENTER();
@@ -108,6 +130,8 @@ CUresult cuMemHostAlloc(void **memory, size_t bytes, unsigned flags)
 
 	CUdeviceptr address;
 
+	if (!can_pin(bytes))
+		return CUDA_ERROR_OUT_OF_MEMORY;
 	RETURN_IF(map(&address, bytes, PINNED));
 	*memory = fake_pointer(address);
 	return CUDA_SUCCESS;

@@ -92,3 +92,13 @@ NVML_ENTRY(nvmlDeviceGetMaxPcieLinkWidth, struct nvml_device *device, unsigned *
 {
 	return fake_nvml_answer(device, "pcie_max_width", 16, width);
 }
+
+NVML_ENTRY(nvmlDeviceGetGpuMaxPcieLinkGeneration, struct nvml_device *device, unsigned *generation)
+{
+	return fake_nvml_answer(device, "pcie_card_generation", 5, generation);
+}
+
+NVML_ENTRY(nvmlDeviceGetC2cModeInfoV, struct nvml_device *device, unsigned *enabled)
+{
+	return fake_nvml_answer(device, "c2c", -1, enabled);
+}
