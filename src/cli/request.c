@@ -88,7 +88,7 @@ static void request_init(struct request *request, const struct command *command,
 			  .settings = xcalloc(1, command->settings_size) },
 	};
 	if (catalogue_init(&request->plan.catalogue, &err) < 0)
-		exit(error_exit_status(&err));
+		exit((int)error_exit_status(&err));
 }
 
 void request_parse(struct request *request, int argc, char **argv)

@@ -22,6 +22,13 @@ static const struct column occupancy_columns[] = {
 	{ 0 },
 };
 
+static const struct chart by_occupancy = {
+	.kind = CHART_LINES,
+	.value = "traffic_gbps",
+	.x = "occupancy_pct",
+	.ceiling = "peak_gbps",
+};
+
 static const struct table occupancy_table = {
 	.name = "occupancy",
 	.title = "Copy rate against occupancy",
@@ -30,7 +37,8 @@ static const struct table occupancy_table = {
 		   .value = "traffic_gbps",
 		   .x = "inflight_bytes",
 		   .log_x = true,
-		   .ceiling = "peak_gbps" },
+		   .ceiling = "peak_gbps",
+		   .next = &by_occupancy },
 };
 
 static const struct column latency_columns[] = {
