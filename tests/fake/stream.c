@@ -19,6 +19,7 @@
 
 #include "fake.h"
 
+#define CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE 910
 #define CUDA_ERROR_UNKNOWN 999
 #define HIGHEST_PRIORITY (-5)
 #define QUERY_SECONDS 1e-6
@@ -302,15 +303,9 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph)
 }
 
 /* An executable graph is a copy of the graph. */
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
-				     unsigned long long flags)
+static CUresult copy_nodes(CUgraph copy, CUgraph graph)
 {
-	ENTER();
-	(void)flags;
-
-	CUgraph copy = calloc(1, sizeof(*copy));
-
-	*executable = (CUgraphExec)copy;
+	copy->count = 0;
 	for (size_t i = 0; i < graph->count; i++) {
 		struct work node = graph->nodes[i];
 
@@ -319,6 +314,26 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
 		RETURN_IF(add_node(copy, &node));
 	}
 	return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+				     unsigned long long flags)
+{
+	ENTER();
+	(void)flags;
+	*executable = calloc(1, sizeof(*graph));
+	return copy_nodes((CUgraph)*executable, graph);
+}
+
+/* As in the driver, an update cannot change the shape of the graph. */
+CUresult cuGraphExecUpdate_v2(CUgraphExec executable, CUgraph graph,
+			      CUgraphExecUpdateResultInfo *refusal)
+{
+	ENTER();
+	(void)refusal;
+	if (((CUgraph)executable)->count != graph->count)
+		return CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
+	return copy_nodes((CUgraph)executable, graph);
 }
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream)
