@@ -8,6 +8,8 @@
 #include "measure/method.h"
 
 #define JOBS_ALONE 3
+/* Poisoning and checking the results takes the host far longer than the jobs take the GPU. */
+#define CHECKER_THREADS 8
 
 /* The events of a round: these two, and then the marks of each job. */
 enum {
@@ -25,6 +27,8 @@ enum mark {
 	MARK_COUNT,
 };
 
+typedef int result_visitor(const struct workload_data *data, unsigned job, struct error *err);
+
 struct round {
 	const struct pipeline *pipeline;
 	unsigned threads;
@@ -32,6 +36,7 @@ struct round {
 	bool marked; /* with events between the stages */
 	sem_t admission;
 	pthread_mutex_t legacy_order;
+	result_visitor *visit;
 };
 
 /* What a thread has to itself. */
@@ -178,25 +183,33 @@ static int play(const struct teammate *self, struct error *err)
 	struct round *round = self->context;
 	const struct workload_data *data = &round->pipeline->data;
 	scoped(runner_close) struct runner runner = { 0 };
-	unsigned job;
 
-	/* A first job pays for the new stream. The poison comes after it. */
-	if (runner_open(&runner, round, err) < 0 || run_job(&runner, self->index, err) < 0)
+	/* A first job pays for the new stream. Its result must not pass for that of the timed one.
+	 */
+	if (runner_open(&runner, round, err) < 0 || run_job(&runner, self->index, err) < 0 ||
+	    workload_poison(data, self->index, err) < 0 || !meet_at(self, EVENT_ORIGIN, err))
 		return -1;
-	for (job = self->index; job < round->jobs; job += round->threads)
-		if (workload_poison(data, job, err) < 0)
-			return -1;
-	if (!meet_at(self, EVENT_ORIGIN, err))
-		return -1;
-	for (job = self->index; job < round->jobs; job += round->threads)
+	for (unsigned job = self->index; job < round->jobs; job += round->threads)
 		if (team_failed(self) || run_job(&runner, job, err) < 0)
 			return -1;
-	if (!meet_at(self, EVENT_FINISH, err))
-		return -1;
-	for (job = self->index; job < round->jobs; job += round->threads)
-		if (workload_check(data, job, err) < 0)
+	return meet_at(self, EVENT_FINISH, err) ? 0 : -1;
+}
+
+static int visit_results(const struct teammate *self, struct error *err)
+{
+	const struct round *round = self->context;
+
+	for (unsigned job = self->index; job < round->jobs; job += CHECKER_THREADS)
+		if (round->visit(&round->pipeline->data, job, err) < 0)
 			return -1;
 	return 0;
+}
+
+static int visit_all(struct round *round, result_visitor *visit, struct error *err)
+{
+	round->visit = visit;
+	return team_run(round->pipeline->site, MIN(CHECKER_THREADS, round->jobs), visit_results,
+			round, err);
 }
 
 static int read_span(const struct round *round, struct span *span, struct error *err)
@@ -220,6 +233,8 @@ static int run_round(struct round *round, double *seconds, struct error *err)
 {
 	const struct pipeline *pipeline = round->pipeline;
 
+	if (visit_all(round, workload_poison, err) < 0)
+		return -1;
 	sem_init(&round->admission, 0, pipeline->data.workload->concurrent);
 	pthread_mutex_init(&round->legacy_order, NULL);
 
@@ -227,7 +242,7 @@ static int run_round(struct round *round, double *seconds, struct error *err)
 
 	pthread_mutex_destroy(&round->legacy_order);
 	sem_destroy(&round->admission);
-	if (result < 0)
+	if (result < 0 || visit_all(round, workload_check, err) < 0)
 		return -1;
 	return events_seconds(&pipeline->events, EVENT_ORIGIN, EVENT_FINISH, seconds, err);
 }

@@ -49,8 +49,8 @@ void pipeline_close(struct pipeline *pipeline);
 int pipeline_time(const struct pipeline *pipeline, double *seconds, struct error *err);
 
 /*
- * The same, with events between the stages. They slow overlapping jobs by a sixth on an H200, so
- * this is not the time to quote. Free the timeline even after a failure.
+ * The same, with events between the stages. They slow overlapping jobs by up to a sixth on an H200,
+ * so this is not the time to quote. Free the timeline even after a failure.
  */
 int pipeline_trace(const struct pipeline *pipeline, struct timeline *timeline, struct error *err);
 

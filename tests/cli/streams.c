@@ -149,7 +149,7 @@ static const struct {
 } corruptions[] = {
 	{ "corrupt=cuMemcpyHtoD*;corrupt_offset=9000", "1 wrong byte in the destination" },
 	{ "corrupt=cuMemcpyDtoH*;corrupt_offset=9999", "the first at offset 9999" },
-	{ "idle=invert_and_hold", "job 0: 10000 wrong bytes" },
+	{ "idle=invert_and_hold", ": 10000 wrong bytes" },
 	{ "idle=cuMemcpyHtoD*", "wrong bytes in the destination" },
 	{ "idle=cuMemcpyDtoH*", "10000 wrong bytes" },
 	{ "overrun=cuMemcpyDtoH*", "written outside the destination" },
