@@ -14,9 +14,13 @@ START_TEST(a_saved_report_renders_as_it_did_live)
 {
 	struct result run =
 		shell("gpus=2;1:corrupt=cuGraphLaunch;launch_us=0.0137",
-		      "gpusol %s -o r.json -o r.csv -o r.txt >live; set -e; cmp live r.txt; "
+		      "gpusol %s -o r.json -o r.csv -o r.txt -o r.svg -o r.html -o r.prom >live; "
+		      "set -e; cmp live r.txt; "
 		      "gpusol report r.json | cmp - live; "
 		      "gpusol report -f csv r.json | cmp - r.csv; "
+		      "gpusol report -f svg r.json | cmp - r.svg; "
+		      "gpusol report -f html r.json | cmp - r.html; "
+		      "gpusol report -f prometheus r.json | cmp - r.prom; "
 		      "gpusol report --json - <r.json | cmp - r.json; cat live",
 		      commands[_i]);
 
@@ -58,6 +62,9 @@ START_TEST(a_devices_name_stays_text)
 	assert_contains(shell(fake, "gpusol info").out, "=cmd(\"x\",\\x1b[2J\\xff)");
 	assert_contains(shell(fake, "gpusol info -f csv").out,
 			",\"'=cmd(\"\"x\"\",\\x1b[2J\\xff)\",");
+	assert_contains(shell(fake, "gpusol info -f html").out, "=cmd(&#34;x&#34;,\\x1b[2J\\xff)");
+	assert_contains(shell(fake, "gpusol info -f prometheus").out,
+			"name=\"=cmd(\\\"x\\\",\\\\x1b[2J\\\\xff)\"");
 	assert_text(report_gpu(shell(fake, "gpusol info --json").report, 0), "name",
 		    "=cmd(\"x\",\\x1b[2J\\xff)");
 }
