@@ -15,6 +15,7 @@ static const struct unit {
 } units[] = {
 	{ "GB/s", "gbps", "bytes_per_second", 1e9 },
 	{ "B", "bytes", "bytes", 1 },
+	{ "bit", "bits", "bytes", 0.125 },
 	{ "%", "pct", "ratio", 0.01 },
 	{ "x", "", "ratio", 1 },
 	{ "s", "s", "seconds", 1 },

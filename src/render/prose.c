@@ -43,6 +43,8 @@ char *prose_peak(const json_t *gpu)
 				: "the driver gives no memory clock or bus width");
 	if (has_text(gpu, "peak_source", "user"))
 		return xasprintf("Peak %.1f GB/s, as given by --peak", peak);
+	if (isnan(get_number(gpu, "memory_clock_mhz") + get_number(gpu, "bus_width_bits")))
+		return xasprintf("Peak %.1f GB/s", peak);
 
 	autofree char *aside = fabs(rated - peak) > rated / 200
 				       ? xasprintf("; rated %.1f GB/s", rated)

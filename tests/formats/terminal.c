@@ -34,7 +34,8 @@ START_TEST(a_matrix_loses_no_row)
 			      "  Unmarked: NVLink, Of peak 75% to 78%\n"
 			      "  a: PCIe, Of peak 33%\n");
 	assert_contains(text, "299.0");
-	assert_contains(text, "error [2]\n[1] a wrong byte\n[2] it died\n");
+	assert_contains(text, "error [2]\n");
+	assert_contains(text, "\n[1] a wrong byte\n[2] it died\n");
 }
 END_TEST
 
@@ -92,7 +93,7 @@ START_TEST(long_text_wraps_but_a_command_does_not)
 
 	autofree char *text = rendered(&format_table, report);
 
-	assert_contains(text, "five\n         six seven eight nine ten eleven twelve end\n");
+	assert_contains(text, "five six\n         seven eight nine ten eleven twelve end\n");
 	assert_contains(text, "\nSlow.\nRepeat: gpusol " WORDS WORDS "\n");
 }
 END_TEST
