@@ -18,7 +18,7 @@ struct printing {
 	const struct view *view;
 	const struct matrices *matrices;
 	const struct matrix *matrix;
-	json_t *texts; /* the columns of words that the cells have no room for */
+	json_t *texts; /* the columns of words and counts that the cells have no room for */
 	json_t *kinds; /* the measured rows, grouped by those; the largest group is first */
 };
 
@@ -27,8 +27,8 @@ static json_t *text_columns(const struct view *view, const json_t *rows)
 	json_t *texts = json_array();
 
 	json_each(column, view->columns)
-		if (!has_text(column, "role", "parameter") && !has_text(column, "key", "status") &&
-		    !has_numbers(column, rows))
+		if (has_text(column, "role", "info") && !has_text(column, "key", "status") &&
+		    (!get(column, "unit") || !has_numbers(column, rows)))
 			json_array_append(texts, column);
 	return texts;
 }
@@ -174,7 +174,8 @@ static void print_kind(const struct printing *p, const json_t *metrics, size_t i
 	autofree char *text = group_label(p->texts, json_array_get(rows, 0));
 
 	json_each(column, p->view->columns)
-		if (!has_text(column, "role", "parameter") && !list_has(metrics, column))
+		if (!has_text(column, "role", "parameter") && !list_has(metrics, column) &&
+		    !list_has(p->texts, column))
 			text = phrase_add(text, range_of(column, rows));
 
 	autofree char *line = index ? xasprintf("%c: %s", mark_at(index), text)

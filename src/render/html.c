@@ -26,6 +26,7 @@ static const char page_style[] =
 	"h2{font-size:1.15em;margin:1.8em 0 .5em;break-after:avoid}\n"
 	"h1,h2,p{overflow-wrap:anywhere}\n"
 	"p{margin:.5em 0}\n"
+	".caption{margin-top:-.4em;break-after:avoid}\n"
 	"svg{display:block;break-inside:avoid}\n"
 	".headline{border-left:.3em solid;padding:.15em .5em}\n"
 	".rows{overflow-x:auto;margin:.8em 0}\n"
@@ -51,9 +52,15 @@ static void write_paragraph(FILE *out, const char *style, char *text)
 
 static void write_notes(FILE *out, const json_t *report, enum note_kind kind, const char *style)
 {
-	json_each(note, get(report, "notes"))
-		if (note_is(note, kind))
-			write_paragraph(out, style, prose_note(note));
+	json_auto_t *notes = prose_notes(report, kind);
+
+	json_each(note, notes) {
+		char *text = xstrdup(json_string_value(note));
+		char *command = prose_cut_command(text);
+
+		write_paragraph(out, style, text);
+		markup_element(out, "p", "soft caption", command);
+	}
 }
 
 static const char *word_style(const json_t *column, const json_t *row)
@@ -155,6 +162,8 @@ static void write_table(FILE *out, const json_t *report, const json_t *table)
 	if (!count)
 		return;
 	markup_element(out, "h2", NULL, xstrdup(view.title));
+	if (view.shared)
+		write_paragraph(out, "soft caption", xstrdup(view.shared));
 	if (drawn)
 		figure_paint(&picture, report, table, &view);
 	if (closed)

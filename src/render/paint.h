@@ -1,7 +1,7 @@
 /*
  * Shapes and text in SVG. A picture is a stack of strips, and y counts down from a strip's top.
- * A style is a list of classes: a colour (ink, soft, faint, paper, good, doubt, bad, s0 to s7),
- * and perhaps bold, small or large for text, or curve or dash0 to dash3 for a line.
+ * A style is a list of classes: a colour (ink, soft, grey, faint, paper, good, doubt, bad, s0 to
+ * s7), and perhaps bold, small or large for text, or curve or dash0 to dash3 for a line.
  */
 #pragma once
 

@@ -72,14 +72,29 @@ static char *on_gpu(const struct bar *bar, const char *text, const json_t *row)
 		       : xstrdup(text);
 }
 
+/* A percentage that is printed after the bar's own figure. */
+static bool is_share(const struct plot *plot, const json_t *column)
+{
+	return column != plot->value && has_text(column, "style", "bar");
+}
+
+static char *figure_heading(const struct plot *plot)
+{
+	char *heading = view_name(plot->value);
+
+	json_each(column, plot->view->columns)
+		if (is_share(plot, column))
+			heading = phrase_add(heading, view_name(column));
+	return heading;
+}
+
 static char *figure_of(const struct plot *plot, const struct bar *bar)
 {
 	autofree char *status = cell_display(NULL, get(bar->failed, "status"));
 	autofree char *figures = view_quantity(plot->value, bar->worst);
 
 	json_each(column, plot->view->columns)
-		if (column != plot->value && has_text(column, "style", "bar") &&
-		    value_in(column, bar->worst))
+		if (is_share(plot, column) && value_in(column, bar->worst))
 			figures = phrase_add(figures, view_quantity(column, bar->worst));
 	return phrase_add(bar->failed ? on_gpu(bar, status, bar->failed) : NULL,
 			  bar->worst ? on_gpu(bar, figures, bar->worst) : xstrdup(""));
@@ -122,7 +137,7 @@ static void paint_bar(const struct plot *plot, const struct axis *axis, const st
 	if (bar->worst) {
 		tooltip_begin(picture, plot_describe(plot, bar->worst));
 		paint_box(picture, (struct box){ base, y - THICKNESS / 2, end, y + THICKNESS / 2 },
-			  row_is_baseline(bar->worst) ? "soft" : "s0");
+			  row_is_baseline(bar->worst) ? "grey" : "s0");
 		tooltip_end(picture);
 	}
 	json_each(row, json_array_size(bar->rows) > 1 ? bar->rows : NULL)
@@ -215,11 +230,18 @@ static void paint_strip(const struct plot *plot, const struct labels *labels,
 			const struct bar *bars, size_t count, struct box area)
 {
 	struct axis axis = axis_of(plot);
+	autofree char *heading = figure_heading(plot);
 
 	area.bottom = area.top + PITCH * (double)count;
 	strip_begin(plot->picture, area.bottom + AXIS_BOTTOM_ROOM);
 	axis_paint_bottom(plot->picture, &axis, area);
 	paint_labels(plot, labels, NULL, area.top - PITCH / 2);
+	paint_text(plot->picture,
+		   (struct label){ .x = area.right + GAP,
+				   .y = area.top - PITCH / 2,
+				   .style = "soft",
+				   .room = FIGURE_LIMIT },
+		   heading);
 	for (size_t i = 0; i < count; i++) {
 		area.bottom = area.top + PITCH;
 		paint_labels(plot, labels, bars[i].rows, area.top + PITCH / 2);
@@ -233,7 +255,8 @@ static void paint_bars(const struct plot *plot, const json_t *columns, const jso
 		       size_t count)
 {
 	autofree struct bar *bars = xcalloc(count, sizeof(*bars));
-	double figures = 0;
+	autofree char *heading = figure_heading(plot);
+	double figures = markup_width(heading);
 
 	for (size_t i = 0; i < count; i++) {
 		bars[i] = bar_of(plot, json_array_get(groups, i));

@@ -165,6 +165,14 @@ static char *level_name(const struct plot *plot, const json_t *rows)
 	return json_array_size(rows) == 1 ? xasprintf("%s %s", name, figure) : xstrdup(name);
 }
 
+static bool any_failed(const json_t *rows)
+{
+	json_each(row, rows)
+		if (row_has_failed(row))
+			return true;
+	return false;
+}
+
 static void paint_legend(const struct lines *lines)
 {
 	const struct plot *plot = lines->plot;
@@ -184,14 +192,10 @@ static void paint_legend(const struct lines *lines)
 					 .style = xasprintf("ink dash%zu", i),
 					 .mark = MARK_NONE,
 					 .line = true });
-	json_each(row, lines->series.points) {
-		if (row_has_failed(row)) {
-			legend_add(&legend, (struct key){ .text = xstrdup("No result"),
-							  .style = xstrdup("ink"),
-							  .mark = MARK_CROSS });
-			break;
-		}
-	}
+	if (any_failed(lines->series.points))
+		legend_add(&legend, (struct key){ .text = xstrdup("No result"),
+						  .style = xstrdup("ink"),
+						  .mark = MARK_CROSS });
 	legend_paint(plot->picture, &legend);
 }
 
@@ -223,7 +227,7 @@ static struct panels arrange(size_t count)
 		return (struct panels){ .count = count, .across = 2, .height = 280 };
 	return (struct panels){ .count = count < PANEL_LIMIT ? count : PANEL_LIMIT,
 				.across = 3,
-				.height = 210 };
+				.height = count == 3 ? 300 : 210 };
 }
 
 void plot_lines(const struct plot *plot)

@@ -6,8 +6,10 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "render/cell.h"
+#include "render/group.h"
 
 #define LINE_WIDTH 96
+#define SHARING_LIMIT 64
 
 static const char *text_or(const json_t *object, const char *key, const char *otherwise)
 {
@@ -79,6 +81,55 @@ char *prose_note(const json_t *note)
 	if (isnan(get_number(note, "gpu")))
 		return xstrdup(get_text(note, "text"));
 	return xasprintf("GPU %g: %s", get_number(note, "gpu"), get_text(note, "text"));
+}
+
+static char *shared_note(const json_t *notes)
+{
+	json_auto_t *gpus = json_array();
+
+	json_each(note, notes) {
+		size_t place = 0;
+
+		if (!get(note, "gpu") || json_array_size(notes) > SHARING_LIMIT)
+			return NULL;
+		while (place < note_index &&
+		       json_number_value(json_array_get(gpus, place)) < get_number(note, "gpu"))
+			place++;
+		json_array_insert(gpus, place, get(note, "gpu"));
+	}
+
+	autofree char *list = NULL;
+
+	json_each(gpu, gpus)
+		list = phrase_add(list, cell_exact(gpu));
+	return xasprintf("GPU%s %s: %s", json_array_size(gpus) > 1 ? "s" : "", list,
+			 get_text(json_array_get(notes, 0), "text"));
+}
+
+json_t *prose_notes(const json_t *report, enum note_kind kind)
+{
+	json_auto_t *text = json_pack("{ss}", "key", "text");
+	json_auto_t *wanted = json_array();
+	json_t *sentences = json_array();
+
+	json_each(note, get(report, "notes"))
+		if (note_is(note, kind))
+			json_array_append(wanted, note);
+
+	json_auto_t *groups = group_rows_by(text, wanted);
+
+	json_each(group, groups) {
+		autofree char *shared = shared_note(group);
+
+		json_each(note, group) {
+			autofree char *own = prose_note(note);
+
+			if (!shared || !note_index)
+				json_array_append_new(sentences,
+						      json_string_nocheck(shared ? shared : own));
+		}
+	}
+	return sentences;
 }
 
 char *prose_cut_command(char *note)

@@ -20,6 +20,10 @@ char *prose_binding(const json_t *gpu);
 /* A note, with its GPU if it has one. */
 char *prose_note(const json_t *note);
 
+/* A new list of the notes of a kind, where what several GPUs share is said once: "GPUs 0, 2: ...".
+ */
+json_t *prose_notes(const json_t *report, enum note_kind kind);
+
 /* Cuts "Repeat: gpusol ..." off a note, to be printed in one piece. NULL if it has none. */
 char *prose_cut_command(char *note);
 

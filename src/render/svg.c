@@ -40,13 +40,13 @@ static char *describe_gpus(const json_t *gpus)
 static void paint_notes(struct picture *picture, const json_t *report, enum note_kind kind,
 			const char *style)
 {
-	size_t count = 0;
+	json_auto_t *notes = prose_notes(report, kind);
+	size_t count = json_array_size(notes);
 
-	json_each(note, get(report, "notes")) {
-		if (!note_is(note, kind) || count++ >= NOTE_LIMIT)
-			continue;
+	for (size_t i = 0; i < count && i < NOTE_LIMIT; i++) {
 		paint_space(picture, 6);
-		paint_paragraph(picture, style, prose_note(note));
+		paint_paragraph(picture, style,
+				xstrdup(json_string_value(json_array_get(notes, i))));
 	}
 	if (count > NOTE_LIMIT)
 		paint_paragraph(
@@ -60,6 +60,8 @@ static void paint_table(struct picture *picture, const json_t *report, const jso
 
 	paint_space(picture, SECTION_GAP);
 	paint_paragraph(picture, "ink large", xstrdup(view.title));
+	if (view.shared)
+		paint_paragraph(picture, "soft", xstrdup(view.shared));
 	figure_paint(picture, report, table, &view);
 }
 

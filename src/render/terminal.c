@@ -25,7 +25,8 @@ static void print_table(const json_t *table, const struct canvas *canvas)
 {
 	scoped(view_free) struct view view = view_of(table);
 
-	print_heading(canvas, xstrdup(view.title));
+	print_heading(canvas, view.shared ? xasprintf("%s (%s)", view.title, view.shared)
+					  : xstrdup(view.title));
 	if (has_text(table, "layout", "records"))
 		grid_print_records(get(table, "rows"), &view, canvas);
 	else if (!grid_print_matrices(table, &view, canvas))

@@ -87,10 +87,8 @@ struct view view_of(const json_t *table)
 			     .numbers = json_object() };
 	const json_t *rows = get(table, "rows");
 	bool records = has_text(table, "layout", "records");
-	autofree char *title =
-		cell_display(NULL, get(table, get(table, "title") ? "title" : "name"));
-	autofree char *shared = NULL;
 
+	view.title = cell_display(NULL, get(table, get(table, "title") ? "title" : "name"));
 	json_each(column, get(table, "columns")) {
 		if (!get(column, "heading"))
 			continue;
@@ -98,11 +96,10 @@ struct view view_of(const json_t *table)
 			    : is_silent(column, rows))
 			continue;
 		if (!records && is_shared(column, rows))
-			shared = add_shared(shared, column, json_array_get(rows, 0));
+			view.shared = add_shared(view.shared, column, json_array_get(rows, 0));
 		else
 			json_array_append(view.columns, column);
 	}
-	view.title = shared ? xasprintf("%s (%s)", title, shared) : xstrdup(title);
 	number_reasons(&view, rows);
 	return view;
 }
@@ -110,6 +107,7 @@ struct view view_of(const json_t *table)
 void view_free(struct view *view)
 {
 	free(view->title);
+	free(view->shared);
 	json_decref(view->columns);
 	json_decref(view->reasons);
 	json_decref(view->numbers);

@@ -4,7 +4,8 @@
 #include "report/report.h"
 
 struct view {
-	char *title; /* with the parameters that every row shares: "Copies (GPU 0, Size 4 GiB)" */
+	char *title;
+	char *shared;    /* the parameters that every row has, "GPU 0, Size 4 GiB", or NULL */
 	json_t *columns; /* to show */
 	json_t *reasons; /* of the rows that failed, each once */
 	json_t *numbers; /* of the reasons, counted from 1, by their text */

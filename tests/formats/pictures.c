@@ -35,8 +35,8 @@ START_TEST(bars_and_the_peak_stand_at_their_ticks)
 
 	autofree char *svg = rendered(&format_svg, report);
 
-	ck_assert_double_eq_tol(shape_x(svg, "area soft", "M"), text_x(svg, "0"), 0.2);
-	ck_assert_double_eq_tol(shape_x(svg, "area soft", "H"), text_x(svg, "100"), 0.2);
+	ck_assert_double_eq_tol(shape_x(svg, "area grey", "M"), text_x(svg, "0"), 0.2);
+	ck_assert_double_eq_tol(shape_x(svg, "area grey", "H"), text_x(svg, "100"), 0.2);
 	ck_assert_double_eq_tol(shape_x(svg, "area s0", "H"), text_x(svg, "300"), 0.2);
 	ck_assert_double_eq_tol(
 		shape_x(after(svg, "Peak 400.0 GB/s</text>"), "line ink dash0", "M"),
@@ -73,6 +73,7 @@ START_TEST(a_line_is_sorted_and_breaks_at_a_failure)
 	sample_row(report, "'gpu': 0, 'method': 'a', 'bytes': 4096, 'status': 'timeout'");
 	sample_row(report, "'gpu': 0, 'method': 'a', 'bytes': 1024, 'rate_gbps': 100");
 	sample_row(report, "'gpu': 0, 'method': 'a', 'bytes': 2048, 'rate_gbps': 200");
+	sample_row(report, "'gpu': 0, 'method': 'a', 'bytes': 16384, 'status': 'skipped'");
 	sample_row(report, "'gpu': 0, 'method': 'driver', 'rate_gbps': 250");
 
 	autofree char *svg = rendered(&format_svg, report);
@@ -83,6 +84,7 @@ START_TEST(a_line_is_sorted_and_breaks_at_a_failure)
 				text_x(svg, "8 KiB"), 0.2);
 	ck_assert_double_eq_tol(shape_x(svg, "area bad", "M"), text_x(svg, "4 KiB"), 0.2);
 	assert_contains(svg, ">driver 250.0 GB/s<");
+	ck_assert_uint_eq(occurrences(svg, "No result"), 1);
 	assert_contains(svg, ">Size (log scale)<");
 }
 END_TEST
@@ -151,12 +153,15 @@ START_TEST(the_page_leads_with_the_verdict)
 	sample_row(report, "'gpu': 0, 'rate_gbps': 100");
 	put_text(report, "verdict", "fail");
 	report_note(report, NULL, NOTE_SUMMARY, "It is slow.");
+	report_note(report, report_gpu(report, 1), NOTE_REMARK, "It is warm.");
+	report_note(report, report_gpu(report, 0), NOTE_REMARK, "It is warm.");
 
 	autofree char *page = rendered(&format_html, report);
 
 	assert_contains(page,
 			"<body class=\"ink\">\n<h1 class=\"headline bad\">Verdict: fail</h1>");
 	assert_contains(after(page, "It is slow."), "<h2>Sample");
+	assert_contains(page, ">GPUs 0, 1: It is warm.<");
 	assert_lacks(page, "<script");
 	assert_lacks(page, "http:");
 }
