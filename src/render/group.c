@@ -36,6 +36,14 @@ json_t *column_for_row(json_t *column, const json_t *row)
 	return copy;
 }
 
+bool any_failed(const json_t *rows)
+{
+	json_each(row, rows)
+		if (row_has_failed(row))
+			return true;
+	return false;
+}
+
 bool list_has(const json_t *list, const json_t *wanted)
 {
 	json_each(item, list)

@@ -13,6 +13,8 @@ bool has_numbers(const json_t *column, const json_t *rows);
 /* A new reference to the column. If it has no unit and the row has a "unit", a copy with that. */
 json_t *column_for_row(json_t *column, const json_t *row);
 
+bool any_failed(const json_t *rows);
+
 /* Whether that very row or column is in the list. */
 bool list_has(const json_t *list, const json_t *wanted);
 

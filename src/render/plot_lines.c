@@ -165,14 +165,6 @@ static char *level_name(const struct plot *plot, const json_t *rows)
 	return json_array_size(rows) == 1 ? xasprintf("%s %s", name, figure) : xstrdup(name);
 }
 
-static bool any_failed(const json_t *rows)
-{
-	json_each(row, rows)
-		if (row_has_failed(row))
-			return true;
-	return false;
-}
-
 static void paint_legend(const struct lines *lines)
 {
 	const struct plot *plot = lines->plot;

@@ -78,7 +78,7 @@ static void paint_charts(struct picture *picture, const json_t *report)
 	if (judged)
 		paint_notes(picture, report, NOTE_SUMMARY, "ink");
 	json_each(table, get(report, "tables"))
-		if (figure_exists(table))
+		if (figure_exists(table) || any_failed(get(table, "rows")))
 			paint_table(picture, report, table);
 	if (!judged)
 		paint_notes(picture, report, NOTE_SUMMARY, "ink");

@@ -32,4 +32,8 @@ info
 topo
 copy
 occupancy -m ptx:tile16
+host
+peer
+sweep -s 4K:16K --batch 1,4
+streams
 END
