@@ -1,15 +1,238 @@
+#include "base/alloc.h"
+#include "base/text.h"
 #include "cli/options.h"
+#include "cli/output.h"
+#include "cli/saved.h"
+#include "experiments/check.h"
+#include "judge/check.h"
+#include "judge/check_summary.h"
+#include "report/load.h"
 
-static const struct argp *const options[] = { NULL };
+enum {
+	KEY_QUICK = KEY_LONG,
+	KEY_EXPECT_GPUS,
+	KEY_BASELINE,
+	KEY_LIMIT,
+	KEY_STRICT,
+	KEY_BRIEF,
+	KEY_DETAILS,
+	KEY_FROM,
+};
+
+struct check_settings {
+	struct check_plan plan;
+	struct limits limits;
+	struct list limit_texts; /* as typed, for the report */
+	unsigned expect_gpus;    /* 0 for any number */
+	bool strict;
+	bool brief;
+	bool details;
+	const char *from;
+	const char *baseline_path;
+	json_t *baseline; /* only the parent reads the file */
+};
+
+static void release(void *memory)
+{
+	struct check_settings *settings = memory;
+
+	list_free(&settings->limit_texts);
+	json_decref(settings->baseline);
+}
+
+static void add_limit(struct check_settings *settings, const char *text)
+{
+	struct error err = { 0 };
+
+	if (limits_parse(&settings->limits, text, &err) < 0)
+		usage_error("--limit: %s", err.text);
+	option_list("--limit", text, &settings->limit_texts);
+	settings->plan.when_busy = limits_waive(&settings->limits, ITEM_BUSY);
+}
+
+static void reject_contradictions(const struct request *request)
+{
+	const struct check_settings *settings = request->plan.settings;
+	const struct plan *plan = &request->plan;
+
+	if (settings->brief && (request->format != &format_table || settings->details))
+		usage_error("--brief is all that is printed; --output saves the report as well");
+	if (settings->from && (settings->plan.quick || plan->gpus.count || plan->peak_gbps > 0))
+		usage_error("--from measures nothing, so --quick, --gpu and --peak do not apply");
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): argp's type */
+static error_t parse(int key, char *arg, struct argp_state *state)
+{
+	struct check_settings *settings = ((struct request *)state->input)->plan.settings;
+
+	switch (key) {
+	case KEY_QUICK:
+		settings->plan.quick = true;
+		return 0;
+	case KEY_EXPECT_GPUS:
+		settings->expect_gpus = option_count("--expect-gpus", arg, 1, REPORT_GPU_LIMIT);
+		return 0;
+	case KEY_BASELINE:
+		settings->baseline_path = arg;
+		return 0;
+	case KEY_LIMIT:
+		add_limit(settings, arg);
+		return 0;
+	case KEY_STRICT:
+		settings->strict = true;
+		return 0;
+	case KEY_BRIEF:
+		settings->brief = true;
+		return 0;
+	case KEY_DETAILS:
+		settings->details = true;
+		return 0;
+	case KEY_FROM:
+		settings->from = arg;
+		return 0;
+	case ARGP_KEY_END:
+		reject_contradictions(state->input);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp_option own[] = {
+	{ .name = "quick",
+	  .key = KEY_QUICK,
+	  .doc = "Leave out the whole-memory test and the peers" },
+	{ .name = "expect-gpus",
+	  .key = KEY_EXPECT_GPUS,
+	  .arg = "N",
+	  .doc = "Fail if there are fewer" },
+	{ .name = "baseline",
+	  .key = KEY_BASELINE,
+	  .arg = "REPORT",
+	  .doc = "Also hold the rates to those of this report" },
+	{ .name = "limit",
+	  .key = KEY_LIMIT,
+	  .arg = "ITEM=VALUE",
+	  .doc = "Change a limit: copy=85, upload=70:50 (warn:fail) or peer=off. Repeatable" },
+	{ .name = "strict", .key = KEY_STRICT, .doc = "Fail on warnings" },
+	{ .name = "brief", .key = KEY_BRIEF, .doc = "Print one line, fit for a drain reason" },
+	{ .name = "details", .key = KEY_DETAILS, .doc = "Print every item and every measurement" },
+	{ .name = "from",
+	  .key = KEY_FROM,
+	  .arg = "REPORT",
+	  .doc = "Judge a saved report instead of measuring; needs no driver" },
+	{ 0 },
+};
+
+static const struct argp own_options = { .options = own, .parser = parse };
+
+static const struct argp *const options[] = { &own_options, &options_peak, OPTIONS_MEASURING,
+					      NULL };
+
+/* A job that is running must not lose its memory or its speed to a check. */
+static bool admits(const json_t *gpu, const struct plan *plan)
+{
+	const struct check_settings *settings = plan->settings;
+
+	return !gpu_is_taken(gpu, &settings->limits);
+}
+
+/* What the command line says goes on top of what a saved report was judged by. */
+static void amend_criteria(json_t *criteria, const struct check_settings *settings)
+{
+	if (!json_is_array(get(criteria, "limits")))
+		put(criteria, "limits", json_array());
+	for (size_t i = 0; i < settings->limit_texts.count; i++) {
+		autofree char *text = xstrdup(settings->limit_texts.items[i]);
+
+		text_flatten(text);
+		json_array_append_new(get(criteria, "limits"), text_value(text));
+	}
+	if (settings->strict)
+		put_flag(criteria, "strict", true);
+	if (settings->expect_gpus)
+		put_integer(criteria, "expect_gpus", settings->expect_gpus);
+	if (settings->baseline)
+		put(criteria, "baseline", json_incref(settings->baseline));
+}
+
+static void render_brief(const json_t *report, const struct canvas *canvas)
+{
+	autofree char *line = check_brief(report);
+
+	fprintf(canvas->out, "%s\n", line);
+}
+
+static enum exit_status judge(const struct request *request, json_t *report)
+{
+	static const struct format format_brief = { .name = "brief", .render = render_brief };
+	static const enum exit_status statuses[] = {
+		[VERDICT_PASS] = EXIT_OK,
+		[VERDICT_WARN] = EXIT_OK,
+		[VERDICT_UNKNOWN] = EXIT_UNMEASURED,
+		[VERDICT_FAIL] = EXIT_FAULT,
+	};
+	const struct check_settings *settings = request->plan.settings;
+	struct request delivery = *request;
+	struct error err = { 0 };
+
+	if (json_is_object(get(report, "criteria")))
+		amend_criteria(get(report, "criteria"), settings);
+	if (check_judge(report, &err) < 0) {
+		message("%s: %s", settings->from, err.text);
+		return EXIT_USAGE;
+	}
+	check_fold(report, settings->details);
+	if (settings->brief)
+		delivery.format = &format_brief;
+	return output_deliver(&delivery, report,
+			      statuses[verdict_named(get_text(report, "verdict"))]);
+}
+
+static int load_baseline(struct check_settings *settings, struct error *err)
+{
+	json_auto_t *report = report_load(settings->baseline_path, err);
+
+	if (!report)
+		return -1;
+	settings->baseline = check_baseline(report);
+	if (!json_array_size(settings->baseline))
+		return fail(
+			err, STATUS_USAGE,
+			"%s is no baseline: it has no rates that check measures, from an idle GPU",
+			settings->baseline_path);
+	return 0;
+}
 
 static enum exit_status run(const struct request *request)
 {
-	usage_error("%s is not built yet", request->command->name);
+	struct check_settings *settings = request->plan.settings;
+	struct error err = { 0 };
+
+	if (settings->baseline_path && load_baseline(settings, &err) < 0)
+		return error_exit_status(&err);
+	if (settings->from)
+		return saved_each(request, settings->from, NULL, judge);
+
+	json_auto_t *report = command_collect(request);
+
+	if (!report)
+		return EXIT_USAGE;
+	put(report, "criteria",
+	    json_pack("{sbsbsnsnsn}", "quick", settings->plan.quick, "strict", false, "expect_gpus",
+		      "limits", "baseline"));
+	return judge(request, report);
 }
 
 const struct command command_check = {
 	.name = "check",
-	.summary = "Not built yet",
+	.summary = "Give each GPU a verdict, with the cause of what is wrong",
 	.options = options,
+	.settings_size = sizeof(struct check_settings),
+	.release = release,
+	.experiment = &check_experiment,
+	.admits = admits,
+	.conclude = check_number_attempts,
 	.run = run,
 };

@@ -3,7 +3,6 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "judge/outcome.h"
-#include "run/run.h"
 
 const struct command *const commands[] = {
 	&command_copy,    &command_check,   &command_memory,    &command_host, &command_peer,
@@ -17,8 +16,8 @@ json_t *command_collect(const struct request *request)
 	json_auto_t *report = report_new(request->argv);
 	struct error err = { 0 };
 
-	run_experiment(command->experiment, &request->plan, request->argv, progress_show, report,
-		       &err);
+	run_experiment(command->experiment, command->admits, &request->plan, request->argv,
+		       progress_show, report, &err);
 	progress_clear();
 	if (err.status == STATUS_USAGE) {
 		message("%s", err.text);
@@ -37,7 +36,9 @@ enum exit_status command_measure(const struct request *request)
 	if (!report)
 		return EXIT_USAGE;
 
-	enum exit_status status = output_deliver(request, report, outcome_of(report, &why));
+	const struct command *command = request->command;
+	enum exit_status status = output_deliver(
+		request, report, (command->outcome ? command->outcome : outcome_of)(report, &why));
 
 	if (why.status != STATUS_OK)
 		message("%s", why.text);

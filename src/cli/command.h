@@ -3,8 +3,8 @@
 
 #include <argp.h>
 
-#include "experiments/experiment.h"
 #include "render/render.h"
+#include "run/run.h"
 
 struct request {
 	const struct command *command;
@@ -29,8 +29,12 @@ struct command {
 
 	/* What its workers do. Absent if it needs no driver. */
 	const struct experiment *experiment;
+	/* Keeps its workers off some GPUs. May be absent. */
+	admission_fn *admits;
 	/* Adds what follows from the measurements, even from an interrupted run. May be absent. */
 	void (*conclude)(json_t *report);
+	/* The exit status of command_measure(), if that is not simply outcome_of(). */
+	enum exit_status (*outcome)(const json_t *report, struct error *why);
 	/* Does the command. Absent if command_measure() is all it takes. */
 	enum exit_status (*run)(const struct request *request);
 };

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "experiments/rates.h"
-#include "experiments/workspace.h"
+#include "gpu/health.h"
 
 static const struct column columns[] = {
 	COLUMN_GPU,
@@ -143,7 +143,15 @@ static void run_trial(struct job *job, const struct workspace *space, const stru
 		return;
 	if (workspace_holds(space, bytes, &err) == 0)
 		rates_measure(job, transfer, SAMPLING_FINE, row, &err);
+	/* Reads are what a power cap slows, and it lingers for a moment after the load. */
+	if (trial->op == OP_READ && health_sensors(&job->gpu->device).throttle & THROTTLE_POWER_CAP)
+		job_facts(job, json_pack("{sb}", "power_capped", true));
 	job_finish(job, row, &err);
+}
+
+void copy_measure(struct job *job, const struct workspace *space, enum op op, struct means means)
+{
+	run_trial(job, space, &(struct trial){ .op = op, .means = means }, space->sizes.values[0]);
 }
 
 static int measure(struct job *job, struct error *err)

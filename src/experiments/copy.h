@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiments/experiment.h"
+#include "experiments/workspace.h"
 
 struct copy_settings {
 	bool offsets_given; /* then there are no extra rows with the source off by one */
@@ -11,3 +12,6 @@ struct copy_settings {
 
 extern const struct table copy_table;
 extern const struct experiment copy_experiment;
+
+/* One case of that table, aligned and of the workspace's first size. */
+void copy_measure(struct job *job, const struct workspace *space, enum op op, struct means means);

@@ -86,7 +86,7 @@ static int measure_peak(const struct workspace *space, struct job *job, struct e
 
 	json_t *facts = json_object();
 
-	if (!job->plan->peak_gbps)
+	if (!(job->plan->peak_gbps > 0))
 		job->peak_gbps = device_peak_gbps(&job->gpu->device, mhz);
 	put_number(facts, "memory_clock_mhz", mhz);
 	put_text(facts, "clock_source", "measured");

@@ -7,9 +7,6 @@
 #include "judge/ratio.h"
 #include "judge/sentences.h"
 
-/* Smaller transfers lose a point or more to their start and end, so they get no verdict. */
-#define VERDICT_L2_MULTIPLE 16
-
 /* The good rows of one GPU at its largest size. Any may be NULL. */
 struct findings {
 	const json_t *gpu;
@@ -96,9 +93,11 @@ static void explain_shortfall(const json_t *gpu, struct sentences *out)
 	double clock = get_number(gpu, "memory_clock_mhz");
 	double rated = get_number(gpu, "rated_clock_mhz");
 
-	if (clock < LOW_CLOCK_RATIO * rated)
+	if (100 * clock / rated < expectation_for(ITEM_MEMORY_CLOCK, gpu).warn)
 		sentences_add(out, "The memory clock is %g MHz under load, where %g MHz is rated.",
 			      clock, rated);
+	else if (get_flag(gpu, "power_capped"))
+		sentences_add(out, "It ran into its power cap: see nvidia-smi -q -d POWER.");
 	else if (get_number(gpu, "utilization_pct") > 0)
 		sentences_add(out,
 			      "The GPU was %g%% busy just before the run, so another process may "
@@ -109,14 +108,22 @@ static void explain_shortfall(const json_t *gpu, struct sentences *out)
 }
 
 /* Judges by the rated peak: a GPU with a low clock must not lower its own bar. */
-static bool falls_short(const struct findings *found, const json_t *row, struct sentences *out)
+static bool falls_short(const struct findings *found, enum item item, const json_t *row,
+			struct sentences *out)
 {
-	struct expectation expected = expectation_for(found->gpu, get_text(row, "op"));
-	double floor_pct = expected.calibrated ? expected.warn_pct : expected.fail_pct;
+	struct limit expected = expectation_for(item, found->gpu);
+	double floor_pct = expected.uncalibrated ? expected.fail : expected.warn;
 	double pct = 100 * traffic(row) / get_number(found->gpu, "rated_gbps");
 
 	if (isnan(share(row)) || !(pct < floor_pct))
 		return false;
+	if (get_flag(found->gpu, "power_capped") && pct >= expected.fail) {
+		sentences_add(out,
+			      "The card ran into its power cap, which holds a %s to %.1f%% of the "
+			      "rated peak; a healthy one does so under a long load.",
+			      get_text(row, "op"), pct);
+		return true;
+	}
 	sentences_add(out,
 		      "That is low: a %s gets %.1f%% of the rated peak, where a healthy GPU gets "
 		      "%g%% or more.",
@@ -138,10 +145,11 @@ static void give_verdict(const struct findings *found, struct sentences *out)
 			      format_rough_size(least_bytes).text);
 		return;
 	}
-	if (falls_short(found, copy, out) || falls_short(found, found->read, out) ||
-	    falls_short(found, found->write, out))
+	if (falls_short(found, ITEM_COPY, copy, out) ||
+	    falls_short(found, ITEM_READ, found->read, out) ||
+	    falls_short(found, ITEM_WRITE, found->write, out))
 		return;
-	if (expectation_for(found->gpu, "copy").calibrated)
+	if (!expectation_for(ITEM_COPY, found->gpu).uncalibrated)
 		sentences_add(out, "That is what a healthy GPU of this kind delivers.");
 	else
 		sentences_add(
@@ -158,7 +166,8 @@ static void give_verdict(const struct findings *found, struct sentences *out)
 static void blame_slow_path(const char *what, const json_t *slow, const json_t *fast,
 			    struct sentences *out)
 {
-	if (traffic(slow) < SLOW_DRIVER_RATIO * traffic(fast) && !get_flag(slow, "cached"))
+	if (traffic(slow) < expectation_for(ITEM_DRIVER_COPY, NULL).warn * traffic(fast) &&
+	    !get_flag(slow, "cached"))
 		sentences_add(out,
 			      "%s gets only %.0f%% of what %s does: the driver is the limit there, "
 			      "not the GPU.",

@@ -1,17 +1,13 @@
 #include "judge/expectation.h"
 
-#include <math.h>
-#include <string.h>
-
-struct expectation expectation_for(const json_t *gpu, const char *op)
+struct limit expectation_for(enum item item, const json_t *gpu)
 {
-	bool copy = !strcmp(op, "copy");
+	static const struct limits unchanged;
 
-	if (!has_text(gpu, "compute_capability", "9.0"))
-		return (struct expectation){ .warn_pct = NAN, .fail_pct = 65 };
-	return (struct expectation){
-		.warn_pct = copy ? 87 : 92,
-		.fail_pct = copy ? 80 : 85,
-		.calibrated = true,
-	};
+	return limits_get(&unchanged, item, gpu);
+}
+
+bool expectation_applies(const json_t *gpu, double bytes)
+{
+	return bytes >= VERDICT_L2_MULTIPLE * get_number(gpu, "l2_bytes");
 }

@@ -1,18 +1,19 @@
-/* What a healthy GPU's memory delivers to the best kernel, as a share of its rated peak. */
+/* What a healthy GPU delivers: the figures that measuring code and judges must agree on. */
 #pragma once
 
-#include "report/report.h"
+#include "judge/limits.h"
 
-struct expectation {
-	double warn_pct; /* NAN where there is no calibration */
-	double fail_pct;
-	bool calibrated; /* on real cards of this kind */
-};
+/* Smaller transfers lose a point or more to their start and end, so they get no verdict. */
+#define VERDICT_L2_MULTIPLE 16
 
-/* Below this share of the best kernel's rate, the driver's copy is slow. */
-#define SLOW_DRIVER_RATIO 0.9
-/* Below this share of its rating, the memory clock is low. */
-#define LOW_CLOCK_RATIO 0.97
+/* Up to this utilisation a GPU is at rest: a display or a monitoring agent causes a little. */
+#define RESTING_PCT 5
 
-/* `op` is "copy", "read" or "write". */
-struct expectation expectation_for(const json_t *gpu, const char *op);
+/* The most that a healthy card loses of a rate by running into its default power cap. */
+#define POWER_CAP_COST_PCT 10
+
+/* The default limit, for commands that have no --limit. */
+struct limit expectation_for(enum item item, const json_t *gpu);
+
+/* Whether a transfer of that size says enough about the GPU's memory to judge it. */
+bool expectation_applies(const json_t *gpu, double bytes);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "gpu/health.h"
 #include "gpu/nvml.h"
 
 /* NVML knows the slot's limit as well as the card's. Linux's figure is the card's alone. */
@@ -37,6 +38,7 @@ static void put_peak(json_t *facts, const struct device *device, double users_pe
 static void put_device(json_t *facts, const struct device *device, double users_peak)
 {
 	struct nvml_device *monitor = nvml_find(device->pci);
+	struct usage usage = health_usage(device);
 
 	put_text(facts, "name", device->name);
 	put_text(facts, "uuid", device->uuid);
@@ -51,6 +53,8 @@ static void put_device(json_t *facts, const struct device *device, double users_
 	put_peak(facts, device, users_peak);
 	put_link(facts, device, monitor);
 	put_number(facts, "utilization_pct", nvml_utilization_pct(monitor));
+	put_number(facts, "processes", usage.processes);
+	put_number(facts, "used_bytes", usage.used_bytes);
 }
 
 static void send_gpu(struct job *job, int index)

@@ -19,20 +19,18 @@ static void show_bus(json_t *report, const struct machine *machine, const struct
 	struct error ignored = { 0 };
 
 	put_integer(get(report, "host"), "pci_gpus", count);
+	put_flag(get(report, "host"), "gpus_filtered", getenv("CUDA_VISIBLE_DEVICES") != NULL);
 	if (count && !json_array_size(get(report, "gpus")))
 		topology_add_gpus(report, machine, &plan->wish, gpus, count, &ignored);
 }
 
-static json_t *task_for(const json_t *gpu, const json_t *gpus, const struct placement *place)
+static json_t *task_for(const json_t *gpu, json_t *indices, const struct placement *place)
 {
 	autofree char *pool = bitmap_text(place->pool);
-	json_t *indices = json_array();
 	json_t *task = json_object();
 
-	json_each(other, gpus)
-		json_array_append(indices, get(other, "index"));
 	put_number(task, "gpu", get_number(gpu, "index"));
-	put(task, "gpus", indices);
+	put(task, "gpus", json_incref(indices));
 	put(task, "lost", json_array());
 	put_text(task, "pci", get_text(gpu, "pci"));
 	put_number(task, "cpu", place->cpu);
@@ -43,11 +41,12 @@ static json_t *task_for(const json_t *gpu, const json_t *gpus, const struct plac
 	return task;
 }
 
-/* Gives each GPU of the report its locality, and a task for its worker. */
+/* Gives each GPU of the report its locality and, if it is admitted, a task for its worker. */
 static int assign(json_t *report, const struct machine *machine, const struct plan *plan,
-		  json_t *tasks, struct error *err)
+		  admission_fn *admits, json_t *tasks, struct error *err)
 {
 	const json_t *gpus = get(report, "gpus");
+	json_auto_t *indices = json_array();
 	autofree struct pci_address *addresses = xcalloc(json_array_size(gpus), sizeof(*addresses));
 	scoped(placements_free) struct placements placements = { 0 };
 
@@ -59,7 +58,10 @@ static int assign(json_t *report, const struct machine *machine, const struct pl
 		return -1;
 	json_each(gpu, gpus) {
 		topology_put_locality(gpu, &placements.items[gpu_index].locality);
-		json_array_append_new(tasks, task_for(gpu, gpus, &placements.items[gpu_index]));
+		if (admits && !admits(gpu, plan))
+			continue;
+		json_array_append(indices, get(gpu, "index"));
+		json_array_append_new(tasks, task_for(gpu, indices, &placements.items[gpu_index]));
 	}
 	return 0;
 }
@@ -90,8 +92,8 @@ static int measure(const struct experiment *experiment, struct mission mission, 
 	return result;
 }
 
-static int run(const struct experiment *experiment, const struct plan *plan, struct mission mission,
-	       progress_fn *progress)
+static int run(const struct experiment *experiment, admission_fn *admits, const struct plan *plan,
+	       struct mission mission, progress_fn *progress)
 {
 	scoped(machine_free) struct machine machine = { 0 };
 	json_auto_t *tasks = json_array();
@@ -99,20 +101,21 @@ static int run(const struct experiment *experiment, const struct plan *plan, str
 
 	/* Placing no GPUs checks the wish, which is quicker than waiting for the driver. */
 	if (machine_load(&machine, NULL, mission.err) < 0 ||
-	    assign(report, &machine, plan, tasks, mission.err) < 0)
+	    assign(report, &machine, plan, admits, tasks, mission.err) < 0)
 		return -1;
 
 	int listed = list_gpus(mission, progress);
 
 	show_bus(report, &machine, plan);
 	if (listed < 0 || selection_apply(&plan->gpus, get(report, "gpus"), mission.err) < 0 ||
-	    assign(report, &machine, plan, tasks, mission.err) < 0)
+	    assign(report, &machine, plan, admits, tasks, mission.err) < 0)
 		return -1;
 	return experiment->measure ? measure(experiment, mission, tasks, progress) : 0;
 }
 
-int run_experiment(const struct experiment *experiment, const struct plan *plan, char *const *argv,
-		   progress_fn *progress, json_t *report, struct error *err)
+int run_experiment(const struct experiment *experiment, admission_fn *admits,
+		   const struct plan *plan, char *const *argv, progress_fn *progress,
+		   json_t *report, struct error *err)
 {
 	struct mission mission = {
 		.argv = argv, .timeout = plan->timeout, .report = report, .err = err
@@ -120,7 +123,7 @@ int run_experiment(const struct experiment *experiment, const struct plan *plan,
 
 	crew_hold_signals();
 
-	int result = run(experiment, plan, mission, progress);
+	int result = run(experiment, admits, plan, mission, progress);
 
 	crew_free_signals();
 	if (result < 0) {

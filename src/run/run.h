@@ -4,10 +4,14 @@
 #include "experiments/experiment.h"
 #include "run/crew.h"
 
+/* Whether a worker may start on a GPU, by its entry in the report. NULL admits every one. */
+typedef bool admission_fn(const json_t *gpu, const struct plan *plan);
+
 /*
  * Lists the GPUs, runs the experiment on those that the plan names, and fills the report. A
  * failure of one GPU is a row. This fails if the run as a whole does, and the report then has what
  * was finished; with STATUS_USAGE the request was wrong, and the report is of no use.
  */
-int run_experiment(const struct experiment *experiment, const struct plan *plan, char *const *argv,
-		   progress_fn *progress, json_t *report, struct error *err);
+int run_experiment(const struct experiment *experiment, admission_fn *admits,
+		   const struct plan *plan, char *const *argv, progress_fn *progress,
+		   json_t *report, struct error *err);

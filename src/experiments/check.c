@@ -1,0 +1,116 @@
+/*
+ * Every rate is measured twice, some time apart, whatever the first result was. A worker cannot
+ * know which rates will fail: that depends on the other GPUs, and on limits that may come later.
+ */
+#include "experiments/check.h"
+
+#include "base/alloc.h"
+#include "experiments/copy.h"
+#include "experiments/health.h"
+#include "experiments/host.h"
+#include "experiments/memory.h"
+#include "experiments/peer.h"
+#include "experiments/regions.h"
+#include "experiments/stage.h"
+
+#define DEVICE_CASES 5
+#define MEMORY_PARTS 16
+#define LINK_BYTES (64 * MIB)
+#define SAMPLING_LINK ((struct sampling){ .count = 5, .seconds = 3e-3 })
+
+static const struct means by_driver = { .method = &method_driver };
+
+/* Each call searches for its own kernels: a search that was disturbed must not spoil both. */
+static int measure_device(struct job *job, struct error *err)
+{
+	const struct means best = { .method = &method_ptx };
+	scoped(workspace_free) struct workspace space = { 0 };
+
+	if (stage_is_over(job, DEVICE_CASES))
+		return 0;
+	if (workspace_open(&space, job, 0, err) < 0)
+		return -1;
+
+	struct transfer load = workspace_copy(&space, space.sizes.values[0]);
+
+	/* Reads first: they lose the most once the card reaches its power cap. */
+	copy_measure(job, &space, OP_READ, best);
+	copy_measure(job, &space, OP_WRITE, best);
+	copy_measure(job, &space, OP_COPY, by_driver);
+	copy_measure(job, &space, OP_COPY, best);
+	health_load(job, &load);
+	return 0;
+}
+
+static int measure_round(struct job *job, struct error *err)
+{
+	const struct host_settings host = {
+		.crossing = { .directions = { true, true },
+			      .methods = &by_driver,
+			      .method_count = 1,
+			      .usual_bytes = LINK_BYTES,
+			      .sampling = SAMPLING_LINK },
+		.pinned = true,
+		.alone = true,
+		.together = true,
+	};
+
+	return measure_device(job, err) < 0 ? -1 : host_measure(job, &host, err);
+}
+
+/* The driver's pushes give the rates. An IOMMU can spoil a kernel's reads alone, so they are tried.
+ */
+static void measure_peers(struct job *job)
+{
+	const struct means by_kernel = {
+		.method = &method_ptx,
+		.kernel = catalogue_find(&job->plan->catalogue, "stride16x4"),
+		.shape = { .threads = 256 },
+	};
+	struct peer_settings push = {
+		.crossing = { .directions = { true, false },
+			      .methods = &by_driver,
+			      .method_count = 1,
+			      .usual_bytes = LINK_BYTES,
+			      .sampling = SAMPLING_PEER },
+	};
+	struct peer_settings pull = push;
+
+	pull.crossing.directions[0] = false;
+	pull.crossing.directions[1] = true;
+	pull.crossing.methods = &by_kernel;
+	push.crossing.twice = true;
+	peer_measure(job, &push);
+	peer_measure(job, &pull);
+}
+
+static int measure(struct job *job, struct error *err)
+{
+	const struct check_plan *plan = job->plan->settings;
+	uint64_t region_bytes = regions_usual_size(&job->gpu->device, MEMORY_PARTS);
+	bool peers = !plan->quick && job->gpus.count > 1;
+
+	job_expect(job, 3 + 2 * DEVICE_CASES + peers +
+				(plan->quick ? 0 : memory_cases(job, region_bytes)));
+	if (!health_rest(job, "before", true) && !plan->when_busy)
+		return 0;
+	if (measure_round(job, err) < 0 ||
+	    (!plan->quick && memory_test(job, region_bytes, err) < 0))
+		return -1;
+	/* The pause lets go of the power cap, and outlasts a short disturbance. */
+	health_rest(job, "between", true);
+	if (measure_round(job, err) < 0)
+		return -1;
+	health_rest(job, "after", true);
+	if (peers) {
+		measure_peers(job);
+		health_rest(job, "after-peers", false);
+	}
+	return 0;
+}
+
+const struct experiment check_experiment = {
+	.tables = (const struct table *const[]){ &health_table, &copy_table, &memory_table,
+						 HOST_TABLES, PEER_TABLES, NULL },
+	.measure = measure,
+};

@@ -1,0 +1,107 @@
+#include "experiments/health.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "experiments/sensors.h"
+#include "gpu/health.h"
+#include "gpu/nvml.h"
+#include "judge/expectation.h"
+
+#define LOAD_SECONDS 0.08
+/* NVML's figure is for its last whole period, of up to a second. So our work shows for two. */
+#define REST_POLLS 110
+#define REST_POLL_MICROSECONDS 20000
+
+static const struct column columns[] = {
+	COLUMN_GPU,
+	{ .key = "moment", .heading = "Moment", .role = ROLE_PARAMETER },
+	{ .key = "processes", .heading = "Processes" },
+	{ .key = "used_bytes", .heading = "In use", .unit = "B", .style = STYLE_ROUGH_SIZE },
+	{ .key = "utilization_pct", .heading = "Busy", .unit = "%" },
+	COLUMNS_SENSORS,
+	{ .key = "ecc_uncorrected", .heading = "ECC errors" },
+	{ .key = "remap_pending", .heading = "Remap pending" },
+	{ .key = "remap_failed", .heading = "Remap failed" },
+	{ .key = "pcie_replays", .heading = "Replays" },
+	COLUMNS_OUTCOME,
+	{ 0 },
+};
+
+const struct table health_table = { .name = "health", .title = "Condition", .columns = columns };
+
+static bool begin(struct job *job, json_t *row, const char *moment)
+{
+	put_text(row, "moment", moment);
+	return job_begin(job, &health_table, row, "asking NVML about the GPU's condition");
+}
+
+static void put_state(json_t *row, const char *key, double state)
+{
+	put(row, key, isnan(state) ? json_null() : json_boolean(state != 0));
+}
+
+static void finish_with_counters(struct job *job, json_t *row)
+{
+	struct counters counters;
+	struct error err = { 0 };
+
+	health_counters(&job->gpu->device, &counters, &err);
+	put_number(row, "ecc_uncorrected", counters.ecc_uncorrected);
+	put_state(row, "remap_pending", counters.remap_pending);
+	put_state(row, "remap_failed", counters.remap_failed);
+	put_number(row, "pcie_replays", counters.pcie_replays);
+	job_finish(job, row, &err);
+}
+
+void health_count(struct job *job, const char *moment)
+{
+	json_auto_t *row = job_row(job);
+
+	if (begin(job, row, moment))
+		finish_with_counters(job, row);
+}
+
+static double await_rest(struct job *job)
+{
+	struct nvml_device *monitor = nvml_find(job->gpu->device.pci);
+	double utilization = nvml_utilization_pct(monitor);
+
+	for (int polls = 0; utilization > RESTING_PCT && polls < REST_POLLS; polls++) {
+		job_step(job, "waiting for the GPU to come to rest");
+		usleep(REST_POLL_MICROSECONDS);
+		utilization = nvml_utilization_pct(monitor);
+	}
+	return utilization;
+}
+
+bool health_rest(struct job *job, const char *moment, bool alone)
+{
+	json_auto_t *row = job_row(job);
+
+	if (!begin(job, row, moment))
+		return true;
+
+	double utilization = await_rest(job);
+
+	put_number(row, "utilization_pct", utilization);
+	if (alone) {
+		struct usage usage = health_usage(&job->gpu->device);
+
+		put_number(row, "processes", usage.processes);
+		put_number(row, "used_bytes", usage.used_bytes);
+	}
+	finish_with_counters(job, row);
+	return !(utilization > RESTING_PCT);
+}
+
+void health_load(struct job *job, const struct transfer *load)
+{
+	json_auto_t *row = job_row(job);
+	struct error err = { 0 };
+
+	if (!begin(job, row, "load"))
+		return;
+	sensors_record(load, LOAD_SECONDS, row, &err);
+	job_finish(job, row, &err);
+}

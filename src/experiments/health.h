@@ -1,0 +1,22 @@
+/*
+ * A GPU's condition at moments of a run. Each of these functions is one case. Its row is skipped or
+ * an error if NVML is missing or fails, and still has the readings that could be taken.
+ */
+#pragma once
+
+#include "experiments/job.h"
+
+extern const struct table health_table;
+
+/* Records the error counters. */
+void health_count(struct job *job, const char *moment);
+
+/*
+ * The same, once our own work has faded from the utilisation. `alone` says that no other worker has
+ * a context on the GPU, so that its processes and its memory tell of strangers. False if the GPU
+ * does not come to rest.
+ */
+bool health_rest(struct job *job, const char *moment, bool alone);
+
+/* Records the sensors while the transfer runs, as the moment "load". */
+void health_load(struct job *job, const struct transfer *load);

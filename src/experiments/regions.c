@@ -1,0 +1,56 @@
+#include "experiments/regions.h"
+
+#include "base/alloc.h"
+#include "judge/expectation.h"
+
+uint64_t regions_usual_size(const struct device *device, unsigned parts)
+{
+	uint64_t size = REGION_LEAST_BYTES;
+
+	while (2 * size <= device->memory_bytes / parts ||
+	       size < VERDICT_L2_MULTIPLE * (uint64_t)device->l2_bytes)
+		size *= 2;
+	return size;
+}
+
+size_t regions_most(const struct device *device, uint64_t size)
+{
+	return device->memory_bytes / size + 1;
+}
+
+int regions_claim(struct regions *regions, struct job *job, uint64_t size, struct error *err)
+{
+	size_t most = regions_most(&job->gpu->device, size);
+	uint64_t room;
+
+	*regions = (struct regions){ .items = xcalloc(most, sizeof(*regions->items)) };
+	job_step(job, "allocating all free device memory");
+	if (buffer_room(job->gpu, 1, &room, err) < 0)
+		return -1;
+	while (regions->count < most && room >= REGION_LEAST_BYTES && size >= REGION_LEAST_BYTES) {
+		uint64_t bytes = size < room ? size : room - room % REGION_LEAST_BYTES;
+		struct error refusal = { 0 };
+
+		if (buffer_alloc(&regions->items[regions->count], job->gpu, bytes, &refusal) == 0) {
+			regions->count++;
+			regions->bytes += bytes;
+			room -= bytes;
+		} else if (refusal.status == STATUS_SKIPPED) {
+			size = bytes / 2;
+		} else {
+			return fail(err, refusal.status, "%s", refusal.text);
+		}
+	}
+	regions->refused_bytes = room;
+	if (!regions->count)
+		return fail(err, STATUS_SKIPPED, "no device memory could be allocated");
+	return 0;
+}
+
+void regions_free(struct regions *regions)
+{
+	for (size_t i = 0; i < regions->count; i++)
+		buffer_free(&regions->items[i]);
+	free(regions->items);
+	*regions = (struct regions){ 0 };
+}

@@ -1,0 +1,129 @@
+/*
+ * NVML's counters and sensors: processes and held_mib are other people's, then ecc_errors,
+ * remap_pending, remap_failed, replays, temperature, and the mask `throttle`, which shows only
+ * under load. A negative one is "not supported".
+ */
+#include "health.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "nvml.h"
+
+#define RESERVED_BYTES (600ULL << 20)
+#define CONTEXT_BYTES (500ULL << 20)
+#define TOTAL_BYTES (140ULL << 30)
+
+void fake_progress(int gpu, const char *name)
+{
+	static int met;
+
+	if (!fake_matches(gpu, "then_at", name) || ++met != (int)fake_number(gpu, "then_count", 1))
+		return;
+
+	struct setting items = fake_text(gpu, "then", "");
+	char *rest = items.text;
+
+	for (const char *item; (item = strsep(&rest, ","));) {
+		autofree char *settings = xasprintf("%s;%d:%s", getenv("FAKE"), gpu, item);
+
+		setenv("FAKE", settings, 1);
+	}
+}
+
+static int answer_long(const struct nvml_device *device, const char *key, unsigned long long *value)
+{
+	unsigned narrow = 0;
+	int result = fake_nvml_answer(device, key, 0, &narrow);
+
+	*value = narrow;
+	return result;
+}
+
+static bool has_context(const struct nvml_device *device)
+{
+	return fake_context() && fake_context()->gpu == device->gpu;
+}
+
+/* Only a MIG slice is looked up in this way. Its UUID has the GPU's number in its second byte. */
+NVML_ENTRY(nvmlDeviceGetHandleByUUID, const char *uuid, struct nvml_device **device)
+{
+	static struct nvml_device slices[FAKE_GPU_LIMIT];
+	char digits[3] = { uuid[6], uuid[7] };
+	int gpu = (int)strtol(digits, NULL, 16) % FAKE_GPU_LIMIT;
+
+	slices[gpu].gpu = gpu;
+	*device = &slices[gpu];
+	return fake_number(NO_GPU, "nvml", 1) != 0 ? NVML_SUCCESS : NVML_ERROR_NOT_FOUND;
+}
+
+NVML_ENTRY(nvmlDeviceGetComputeRunningProcesses_v2, struct nvml_device *device, unsigned *count,
+	   void *entries)
+{
+	(void)entries;
+	RETURN_IF(fake_nvml_answer(device, "processes", 0, count));
+	*count += has_context(device);
+	return NVML_SUCCESS;
+}
+
+struct memory_info {
+	unsigned version;
+	unsigned long long total, reserved, available, used;
+};
+
+NVML_ENTRY(nvmlDeviceGetMemoryInfo_v2, struct nvml_device *device, struct memory_info *info)
+{
+	RETURN_IF(answer_long(device, "held_mib", &info->used));
+	info->used = (info->used << 20) + (has_context(device) ? CONTEXT_BYTES : 0);
+	info->total = TOTAL_BYTES;
+	info->reserved = RESERVED_BYTES;
+	info->available = info->total - info->reserved - info->used;
+	return info->version == (sizeof(*info) | 2U << 24) ? NVML_SUCCESS
+							   : NVML_ERROR_NOT_SUPPORTED;
+}
+
+NVML_ENTRY(nvmlDeviceGetTotalEccErrors, struct nvml_device *device, int kind, int counter,
+	   unsigned long long *count)
+{
+	RETURN_IF(fake_fault(device->gpu, __func__));
+	return kind == 1 && counter == 0 ? answer_long(device, "ecc_errors", count)
+					 : NVML_ERROR_NOT_SUPPORTED;
+}
+
+NVML_ENTRY(nvmlDeviceGetRemappedRows, struct nvml_device *device, unsigned *corrected,
+	   unsigned *uncorrected, unsigned *pending, unsigned *failed)
+{
+	*corrected = *uncorrected = 0;
+	RETURN_IF(fake_nvml_answer(device, "remap_pending", 0, pending));
+	return fake_nvml_answer(device, "remap_failed", 0, failed);
+}
+
+NVML_ENTRY(nvmlDeviceGetPcieReplayCounter, struct nvml_device *device, unsigned *count)
+{
+	int result = fake_nvml_answer(device, "replays", 0, count);
+
+	fake_progress(device->gpu, __func__);
+	return result;
+}
+
+NVML_ENTRY(nvmlDeviceGetTemperature, struct nvml_device *device, int sensor, unsigned *celsius)
+{
+	(void)sensor;
+	return fake_nvml_answer(device, "temperature", 45, celsius);
+}
+
+NVML_ENTRY(nvmlDeviceGetPowerUsage, struct nvml_device *device, unsigned *milliwatts)
+{
+	return fake_nvml_answer(device, "milliwatts", 400e3, milliwatts);
+}
+
+NVML_ENTRY(nvmlDeviceGetCurrentClocksEventReasons, struct nvml_device *device,
+	   unsigned long long *reasons)
+{
+	int result = answer_long(device, "throttle", reasons);
+
+	fake_progress(device->gpu, __func__);
+	return result;
+}
