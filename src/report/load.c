@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "report/parse.h"
 
 /* After this many flaws with no report between them, a file is not worth reading on. */
 #define FLAW_LIMIT 100
@@ -37,16 +38,29 @@ static int check_objects(const json_t *parent, const char *key, size_t limit, st
 	return 0;
 }
 
+static bool is_long(const json_t *object, const char *key)
+{
+	return json_string_length(get(object, key)) > REPORT_KEY_LIMIT;
+}
+
 static int check_table(const json_t *table, struct error *err)
 {
+	const json_t *chart = get(table, "chart");
+
 	if (!*get_text(table, "name"))
 		return fail(err, STATUS_USAGE, "a table has no \"name\"");
 	if (check_objects(table, "columns", REPORT_COLUMN_LIMIT, err) < 0)
 		return -1;
 	json_each(column, get(table, "columns"))
-		if (!*get_text(column, "key"))
-			return fail(err, STATUS_USAGE, "a column of table \"%s\" has no \"key\"",
-				    get_text(table, "name"));
+		if (!*get_text(column, "key") || is_long(column, "key"))
+			return fail(err, STATUS_USAGE,
+				    "a column of table \"%s\" has no \"key\" of 1 to %d bytes",
+				    get_text(table, "name"), REPORT_KEY_LIMIT);
+	if (is_long(chart, "value") || is_long(chart, "x") || is_long(chart, "y") ||
+	    is_long(chart, "ceiling"))
+		return fail(err, STATUS_USAGE,
+			    "the chart of table \"%s\" has a key of over %d bytes",
+			    get_text(table, "name"), REPORT_KEY_LIMIT);
 	return check_objects(table, "rows", SIZE_MAX, err);
 }
 
@@ -80,7 +94,7 @@ static json_t *parse(const char *name, const struct piece *piece, struct error *
 {
 	struct error flaw = { 0 };
 	json_error_t syntax;
-	json_auto_t *report = json_loadb(piece->text, piece->size, 0, &syntax);
+	json_auto_t *report = parse_text(piece->text, piece->size, &syntax);
 
 	if (!report)
 		blame_syntax(name, piece, &syntax, err);

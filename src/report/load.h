@@ -8,6 +8,8 @@
 #define REPORT_GPU_LIMIT 1024
 #define REPORT_TABLE_LIMIT 64
 #define REPORT_COLUMN_LIMIT 64
+/* Of a column's key, which is looked up in every row. */
+#define REPORT_KEY_LIMIT 255
 
 struct report_reader {
 	/* Borrows the report; json_incref() keeps it. Returns false to have no more. */

@@ -169,7 +169,7 @@ static const char *scan_between(struct splitter *splitter, const char *at, const
 	if (*at == (lane->in_array ? ']' : '[')) {
 		lane->in_array = !lane->in_array;
 	} else if (!isspace((unsigned char)*at) && !(*at == ',' && lane->in_array) &&
-		   !memchr(BYTE_ORDER_MARK, *at, strlen(BYTE_ORDER_MARK))) {
+		   !(*at && strchr(BYTE_ORDER_MARK, *at))) {
 		splitter->stray_line = true;
 		lane->in_array = false;
 	}
