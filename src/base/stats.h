@@ -10,3 +10,9 @@ double stats_median(const double *values, size_t count);
 
 /* The interquartile range as a percentage of the median. NAN for a single value. */
 double stats_spread_pct(const double *values, size_t count);
+
+/* The higher of the two middle values, if there are two. */
+double stats_upper_median(const double *values, size_t count);
+
+/* The standard deviation, estimated from the median distance to `centre`: outliers do not count. */
+double stats_sigma(const double *values, size_t count, double centre);

@@ -1,0 +1,358 @@
+/* Fleets that are made from one report of the fake driver, with a fault put in. */
+#include "support/fleet.h"
+#include "support/harness.h"
+
+#define HOSTS 6
+#define COPY "gpusol -m driver --src-offset 0 --json"
+#define FOUR "gpus=4"
+
+static json_t *fleet;
+
+/* Hosts n0, n1 and so on. */
+static void make_fleet(const char *fake, const char *command, int hosts)
+{
+	struct result run = shell(fake, "%s", command);
+
+	assert_status(run, 0);
+	fleet = fleet ? fleet : parse_json("[]");
+	for (int i = 0; i < hosts; i++) {
+		autofree char *name = xasprintf("n%zu", json_array_size(fleet));
+
+		json_array_append_new(fleet, report_as_host(run.report, name));
+	}
+}
+
+static json_t *host(size_t number)
+{
+	return json_array_get(fleet, number);
+}
+
+static void scale(size_t number, int gpu, double factor)
+{
+	report_scale(host(number), (struct target){ .gpu = gpu }, factor);
+}
+
+/* Makes a host's report an earlier one of n0. */
+static void make_earlier(size_t number)
+{
+	put_text(get(host(number), "host"), "name", "n0");
+	put_text(host(number), "started", "2020-01-01T00:00:00Z");
+}
+
+static struct result compare(const char *arguments)
+{
+	ck_assert_int_eq(json_dump_file(fleet, "fleet", 0), 0);
+	return shell("", "gpusol compare fleet %s", arguments);
+}
+
+START_TEST(a_healthy_fleet_passes)
+{
+	make_fleet(FOUR, COPY, HOSTS);
+	scale(2, 1, 0.985);
+
+	struct result run = compare("--json");
+
+	assert_status(run, 0);
+	assert_text(run.report, "verdict", "pass");
+	ck_assert_uint_eq(count_rows(run.report, "compare", "{'verdict': 'pass'}"), 24);
+	assert_near(the_row(run.report, "compare", "{'host': 'n2', 'gpu': 1}"), "deviation_pct",
+		    -1.5, 0.01);
+	ck_assert_str_eq(compare("--bad-hosts").out, "");
+}
+END_TEST
+
+START_TEST(a_gpu_a_node_and_a_slot_are_told_apart)
+{
+	make_fleet(FOUR, COPY, HOSTS);
+	for (size_t i = 0; i < HOSTS; i++)
+		scale(i, 3, 0.93);
+	scale(1, 0, 0.9);
+	scale(2, EVERY_GPU, 0.92);
+	scale(4, 3, 0.5);
+	scale(5, 1, 0.97);
+
+	struct result run = compare("--json");
+
+	assert_status(run, 1);
+	the_row(run.report, "findings",
+		"{'scope': 'gpu', 'host': 'n1', 'gpu': 0, 'verdict': 'fail'}");
+	the_row(run.report, "findings", "{'scope': 'node', 'host': 'n2', 'gpu': null}");
+	the_row(run.report, "findings", "{'scope': 'slot', 'host': null, 'gpu': 3}");
+	the_row(run.report, "findings", "{'scope': 'gpu', 'host': 'n4', 'gpu': 3}");
+	the_row(run.report, "findings", "{'scope': 'gpu', 'host': 'n5', 'verdict': 'warn'}");
+	ck_assert_str_eq(compare("--bad-hosts").out, "n[1-2,4]\n");
+	ck_assert_str_eq(compare("--bad-hosts --strict").out, "n[1-2,4-5]\n");
+	ck_assert_str_eq(compare("--bad-hosts=warn").out, "n[0,3,5]\n");
+	ck_assert_str_eq(compare("--bad-hosts --limit like-memory=30").out, "n4\n");
+}
+END_TEST
+
+START_TEST(half_of_a_fleet_cannot_hide_by_being_slow_together)
+{
+	size_t hosts = _i ? 20 : 2;
+
+	make_fleet("", COPY, (int)hosts);
+	for (size_t i = 0; i < hosts / 2; i++)
+		scale(i, EVERY_GPU, 0.9);
+	ck_assert_str_eq(compare("--bad-hosts").out, _i ? "n[0-9]\n" : "n0\n");
+	scale(hosts - 1, EVERY_GPU, 0.9);
+	if (_i)
+		assert_contains(notes_of(compare("--json").report),
+				"most of the fleet may be slow");
+}
+END_TEST
+
+START_TEST(a_wide_spread_is_no_outlier)
+{
+	make_fleet("", COPY, 21);
+	for (size_t i = 0; i < 21; i++)
+		scale(i, EVERY_GPU, 1 - 0.006 * (double)i);
+
+	struct result run = compare("--json");
+
+	assert_status(run, 0);
+	assert_text(the_row(run.report, "compare", "{'host': 'n20'}"), "verdict", "warn");
+	scale(20, EVERY_GPU, 0.8);
+	ck_assert_str_eq(compare("--bad-hosts").out, "n20\n");
+}
+END_TEST
+
+START_TEST(unlike_gpus_form_groups_of_their_own)
+{
+	make_fleet("", COPY, 2);
+	make_fleet("name=Other;speed=0.5", COPY, 2);
+
+	struct result run = compare("--json");
+
+	assert_status(run, 0);
+	ck_assert_uint_eq(count_rows(run.report, "fleet", "{'hosts': 2}"), 2);
+}
+END_TEST
+
+START_TEST(the_best_kernel_is_like_the_best_kernel_whichever_won)
+{
+	make_fleet("", "gpusol -m ptx --json", 3);
+	json_each(row, report_rows(host(1), "copy"))
+		put_text(row, "method", "ptx:another");
+	scale(1, EVERY_GPU, 0.9);
+	ck_assert_str_eq(compare("--bad-hosts").out, "n1\n");
+}
+END_TEST
+
+START_TEST(the_better_of_two_tries_counts)
+{
+	make_fleet("", COPY, 3);
+
+	json_t *rows = report_rows(host(1), "copy");
+	json_t *good = json_deep_copy(json_array_get(rows, 0));
+
+	scale(1, EVERY_GPU, 0.5);
+	json_array_insert_new(rows, (size_t)_i, good);
+	assert_status(compare(""), 0);
+}
+END_TEST
+
+static const struct {
+	const char *fake;
+	const char *command;
+	int status;
+	const char *cause;
+} odd_hosts[] = {
+	{ FOUR, COPY " -s 512K", 3, "no other host has measured 'copy 512 KiB copy driver'" },
+	{ FOUR, "gpusol -m graph --json", 3, "no other host has measured" },
+	{ "gpus=3", COPY, 3, "3 of its GPUs are reported, where other hosts have 4" },
+	{ "gpus=0", COPY, 3, "unknown (tested) on n3" },
+	{ FOUR ";2:fail=cuMemAlloc*", COPY, 3, "unknown (tested) on n3, GPU 2" },
+	{ FOUR ";2:utilization=90;2:speed=0.5", COPY, 3, "another process" },
+	{ FOUR, "gpusol info --json", 3, "it has no measurement" },
+	{ FOUR ";2:corrupt=cuMemcpy*", COPY, 1, "fail (data) on n3, GPU 2" },
+};
+
+START_TEST(a_host_that_was_not_compared_never_passes)
+{
+	make_fleet(FOUR, COPY, 3);
+	json_array_append_new(
+		fleet, report_as_host(shell(odd_hosts[_i].fake, "%s", odd_hosts[_i].command).report,
+				      "n3"));
+
+	struct result run = compare("--json");
+
+	assert_status(run, odd_hosts[_i].status);
+	assert_contains(notes_of(run.report), odd_hosts[_i].cause);
+	ck_assert_uint_eq(count_rows(run.report, "hosts", "{'verdict': 'pass'}"), 3);
+	ck_assert_str_eq(compare("--bad-hosts").out, odd_hosts[_i].status == 1 ? "n3\n" : "");
+	ck_assert_str_eq(compare("--bad-hosts=fail,unknown").out, "n3\n");
+}
+END_TEST
+
+START_TEST(one_gpu_alone_is_not_a_pass)
+{
+	make_fleet("", COPY, 1);
+	assert_status(compare(""), 3);
+}
+END_TEST
+
+START_TEST(hosts_that_sent_nothing_are_named)
+{
+	make_fleet("", COPY, 3);
+	put_text(get(host(1), "host"), "name", "N1.example");
+	write_file("hosts", "n[0-1,7-9]\r\n");
+
+	struct result run = compare("--expect-hosts hosts --json");
+
+	assert_status(run, 3);
+	assert_contains(notes_of(run.report), "on n[7-9]: no report came");
+	assert_contains(notes_of(run.report), "but compared all the same: n2");
+	scale(1, EVERY_GPU, 0.5);
+	ck_assert_str_eq(compare("--expect-hosts hosts --bad-hosts").out, "n1\n");
+}
+END_TEST
+
+static const char *const dangerous_names[] = { "ALL", "n[1-999]", "a,b", "x State=DOWN", "-x" };
+
+START_TEST(a_name_cannot_drain_other_hosts)
+{
+	make_fleet("", COPY, 3);
+	put_text(get(host(1), "host"), "name", dangerous_names[_i]);
+	scale(1, EVERY_GPU, 0.5);
+
+	struct result run = compare("--bad-hosts");
+
+	assert_status(run, 1);
+	ck_assert_str_eq(run.out, "");
+	assert_contains(run.err, "is left out");
+}
+END_TEST
+
+START_TEST(differences_within_a_group_are_shown)
+{
+	make_fleet(FOUR, COPY, 3);
+	put_text(get(host(0), "host"), "driver", "1.0");
+	put_text(report_gpu(host(1), 2), "vbios", "old");
+	put_flag(report_gpu(host(2), 0), "ecc", false);
+
+	struct result run = compare("--json");
+
+	assert_status(run, 0);
+	the_row(run.report, "differences", "{'setting': '1.0', 'gpus': 4, 'hostlist': 'n0'}");
+	the_row(run.report, "differences", "{'setting': 'old', 'gpus': 1, 'hostlist': 'n1'}");
+	the_row(run.report, "differences", "{'setting': 'off', 'property': 'ecc'}");
+	ck_assert_uint_eq(count_rows(run.report, "differences", "{}"), 6);
+}
+END_TEST
+
+START_TEST(two_reports_of_a_host_are_a_before_and_after)
+{
+	make_fleet(FOUR, COPY, 2);
+	make_earlier(1);
+	put_text(get(host(1), "host"), "driver", "1.0");
+	scale(1, 0, 0.5);
+	scale(1, 1, 1.1);
+	scale(1, 2, 1.005);
+	scale(1, 3, 1.03);
+	put_number(json_array_get(report_rows(host(1), "copy"), 3), "spread_pct", 4);
+
+	struct result run = compare("--json");
+
+	assert_status(run, 1);
+	the_row(run.report, "changes", "{'gpu': 0, 'change': 'better', 'verdict': 'pass'}");
+	the_row(run.report, "changes", "{'gpu': 1, 'change': 'worse', 'verdict': 'fail'}");
+	ck_assert_uint_eq(
+		count_rows(run.report, "changes", "{'change': 'same', 'verdict': 'pass'}"), 2);
+	ck_assert_uint_eq(count_rows(run.report, "compare", "{'verdict': 'pass'}"), 4);
+	assert_contains(notes_of(run.report), "from 1.0 to ");
+}
+END_TEST
+
+START_TEST(a_repair_clears_a_fault_but_a_vanished_gpu_does_not)
+{
+	make_fleet(_i ? "gpus=3" : FOUR, COPY, 1);
+	json_array_append_new(
+		fleet,
+		report_as_host(shell(_i ? FOUR : FOUR ";3:corrupt=cuMemcpy*", COPY).report, "n0"));
+	make_earlier(1);
+	assert_status(compare(""), _i ? 3 : 0);
+}
+END_TEST
+
+START_TEST(a_broken_file_spoils_the_status_and_nothing_else)
+{
+	make_fleet("", COPY, 3);
+	shell("", "mkdir d; head -c 999 $SOURCE/tests/data/format-1.json >d/cut.json; touch d/log");
+
+	struct result run = compare("d --json");
+
+	assert_status(run, 2);
+	assert_contains(run.err, "d/cut.json:46: not a whole JSON report");
+	assert_contains(run.err, "passing over 1 of its entries");
+	assert_text(run.report, "verdict", "unknown");
+	ck_assert_uint_eq(count_rows(run.report, "hosts", "{'verdict': 'pass'}"), 3);
+	scale(0, EVERY_GPU, 0.5);
+	assert_status(compare("d"), 1);
+}
+END_TEST
+
+START_TEST(a_saved_comparison_renders_the_same_and_is_not_a_host)
+{
+	make_fleet(FOUR, COPY, 3);
+	assert_status(compare("-o r.json >live && gpusol report r.json | cmp - live"), 0);
+	assert_status(compare("r.json"), 0);
+}
+END_TEST
+
+START_TEST(the_terminal_stays_short_however_much_is_wrong)
+{
+	make_fleet(FOUR, COPY, 300);
+	for (size_t i = 0; i < 300; i++) {
+		scale(i, (int)(i % 4), 0.7);
+		put_flag(host(i), "complete", i % 2);
+	}
+
+	struct result run = compare("| tee all | wc -l; cat all");
+
+	ck_assert_int_lt(strtol(run.out, NULL, 10), 60);
+	assert_contains(run.out, "280 more outliers");
+	assert_contains(run.out, "300 fail: n[0-299]");
+}
+END_TEST
+
+static const char *const mistakes[][2] = {
+	{ "", "takes files or directories" },
+	{ ".", "no file named *.json" },
+	{ "missing", "No such file" },
+	{ "--bad-hosts=pass r", "none of" },
+	{ "--bad-hosts --json r", "--output saves" },
+	{ "--limit copy=70 r", "check --from" },
+	{ "--expect-hosts missing r", "No such file" },
+};
+
+START_TEST(a_mistake_is_named)
+{
+	struct result run = shell("", "gpusol compare %s", mistakes[_i][0]);
+
+	assert_status(run, 2);
+	assert_contains(run.err, mistakes[_i][1]);
+}
+END_TEST
+
+const struct test tests[] = {
+	TEST(a_healthy_fleet_passes),
+	TEST(a_gpu_a_node_and_a_slot_are_told_apart),
+	TEST_ROUNDS(half_of_a_fleet_cannot_hide_by_being_slow_together, 2),
+	TEST(a_wide_spread_is_no_outlier),
+	TEST(unlike_gpus_form_groups_of_their_own),
+	TEST(the_best_kernel_is_like_the_best_kernel_whichever_won),
+	TEST_ROUNDS(the_better_of_two_tries_counts, 2),
+	TEST_EACH(a_host_that_was_not_compared_never_passes, odd_hosts),
+	TEST(one_gpu_alone_is_not_a_pass),
+	TEST(hosts_that_sent_nothing_are_named),
+	TEST_EACH(a_name_cannot_drain_other_hosts, dangerous_names),
+	TEST(differences_within_a_group_are_shown),
+	TEST(two_reports_of_a_host_are_a_before_and_after),
+	TEST_ROUNDS(a_repair_clears_a_fault_but_a_vanished_gpu_does_not, 2),
+	TEST(a_broken_file_spoils_the_status_and_nothing_else),
+	TEST(a_saved_comparison_renders_the_same_and_is_not_a_host),
+	TEST(the_terminal_stays_short_however_much_is_wrong),
+	TEST_EACH(a_mistake_is_named, mistakes),
+	{ 0 },
+};
