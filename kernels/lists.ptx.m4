@@ -16,17 +16,19 @@ MODULE(6.0, sm_60)
 
 // Copies a list each time that the host asks; src/measure/mailbox.h has the protocol. Only CTA 0
 // polls the host. It repeats each order in the relay, in device memory, where the others poll.
+// Unless "staging" is 0, it first carries the list over to there.
 // It ends after "patience" nanoseconds without an order, and the others at the latest after twice
 // that. All of the grid must fit on the GPU at once.
 // gpusol: op=helper threads=256
 .visible .entry resident(LIST_PARAMETERS,
-	.param .u64 mailbox, .param .u64 relay, .param .u64 patience)
+	.param .u64 mailbox, .param .u64 relay, .param .u64 patience, .param .u64 staging)
 .maxntid 256, 1, 1
+.minnctapersm 2
 {
 	.shared .align 16 .b8 order[16];
-	.reg .u64 %dst, %src, %watched, %turn, %tag, %now, %deadline;
+	.reg .u64 %dst, %src, %watched, %turn, %tag, %now, %deadline, %posted;
 	.reg .u32 %last, %arrived;
-	.reg .pred %first, %leads, %speaks, %alone;
+	.reg .pred %first, %leads, %speaks, %alone, %repeats, %stages, %stop;
 	LIST_SETUP
 	PARAMETER(mailbox)
 	PARAMETER(relay)
@@ -38,6 +40,12 @@ MODULE(6.0, sm_60)
 	sub.u32 %last, %ctas, 1;
 	selp.u64 %watched, %mailbox, %relay, %leads;
 	@!%leads shl.b64 %patience, %patience, 1;
+	setp.ne.and.u32 %repeats, %ctas, 1, %speaks;
+	PARAMETER(staging)
+	mov.u64 %posted, %entries;
+	setp.ne.u64 %stages, %staging, 0;
+	@%stages mov.u64 %entries, %staging;
+	and.pred %stages, %stages, %leads;
 	mov.u64 %turn, 0;
 	@%speaks st.volatile.global.u64 [%mailbox+136], 1;
 WAIT:
@@ -61,15 +69,30 @@ POLL:
 	@%test bra POLL;
 	mov.u64 %dst, 255;
 HEARD:
-	setp.ne.and.u32 %test, %ctas, 1, %leads;
-	@%test st.volatile.global.v2.u64 [%relay], {%dst, %src};
 	st.shared.v2.u64 [order], {%dst, %src};
 TOLD:
 	bar.sync 0;
 	ld.shared.v2.u64 {%dst, %src}, [order];
 	and.b64 %tag, %dst, 255;
-	setp.eq.u64 %test, %tag, 255;
-	@%test bra LEAVE;
+	setp.eq.u64 %stop, %tag, 255;
+	@!%stages bra STAGED;
+	@%stop bra STAGED;
+	cvt.u64.u32 %entry, %thread;
+CARRY:
+	setp.ge.u64 %test, %entry, %count;
+	@%test bra CARRIED;
+	mad.lo.u64 %from_at, %entry, 16, %posted;
+	mad.lo.u64 %to_at, %entry, 16, %staging;
+	ld.volatile.global.v2.u64 {%to, %from}, [%from_at];
+	st.volatile.global.v2.u64 [%to_at], {%to, %from};
+	add.u64 %entry, %entry, 256;
+	bra CARRY;
+CARRIED:
+	bar.sync 0;
+	@%first membar.gl;
+STAGED:
+	@%repeats st.volatile.global.v2.u64 [%relay], {%dst, %src};
+	@%stop bra LEAVE;
 	shr.u64 %dst, %dst, 8;
 	shr.u64 %src, %src, 8;
 	SERVE(ld.volatile)

@@ -10,7 +10,7 @@
 
 #define USUAL_SIZES "4K:64M"
 #define USUAL_BATCHES "1,32,1024"
-#define USUAL_BATCH_BYTES (256 * MIB)
+#define USUAL_BATCH_BYTES GIB
 
 #define COLUMN_MICROSECONDS(name, title)                                                           \
 	{                                                                                          \

@@ -1,9 +1,13 @@
 /* The target's side. */
+#include <sys/param.h>
 #include <sys/prctl.h>
 
 #include "base/alloc.h"
 #include "experiments/target.h"
 #include "measure/verify.h"
+
+/* Lent memory that is not a whole number of these takes copies a quarter slower on Hopper. */
+#define LARGE_PAGE_BYTES (2 * MIB)
 
 struct lender {
 	struct catalogue catalogue;
@@ -25,8 +29,10 @@ static int open_gpu(struct lender *self, int index, json_t *answer, struct error
 
 static int lend(struct lender *self, uint64_t bytes, json_t *answer, struct error *err)
 {
+	const uint64_t guards = 2 * (uint64_t)GUARD_BYTES;
 	CUipcMemHandle handle;
 
+	bytes = roundup(bytes + guards, LARGE_PAGE_BYTES) - guards;
 	buffer_free(&self->buffer);
 	if (buffer_alloc(&self->buffer, &self->gpu, bytes, err) < 0 ||
 	    CU(err, cuIpcGetMemHandle(&handle, self->buffer.address - GUARD_BYTES)) < 0)

@@ -19,7 +19,7 @@ struct cost {
 /*
  * Fits the points by their relative errors. Times span many decades, and by absolute errors the
  * noise of the largest transfer would be more than the whole overhead. `rate` is NAN unless it is
- * known; it then takes points of two sizes to tell anything.
+ * known. Without it, it takes points of two sizes to tell anything.
  */
 struct cost cost_fit(const struct cost_point *points, size_t count, double rate);
 

@@ -1,6 +1,7 @@
 #include "judge/sweep.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/units.h"
@@ -83,16 +84,21 @@ json_t *sweep_group(const json_t *rows, const char *const *keys)
 }
 
 /* "ptx" may be another kernel at each size, and is still one method. */
+static const char *method_key(const json_t *row)
+{
+	return get(row, "requested") ? "requested" : "method";
+}
+
 static const char *method_of(const json_t *row)
 {
-	return get_text(row, get(row, "requested") ? "requested" : "method");
+	return get_text(row, method_key(row));
 }
 
 /* The row of that method, or NULL. */
 static const json_t *by_method(const json_t *rows, const char *method)
 {
 	json_each(row, rows)
-		if (has_text(row, get(row, "requested") ? "requested" : "method", method))
+		if (!strcmp(method_of(row), method))
 			return row;
 	return NULL;
 }
@@ -111,7 +117,8 @@ static const json_t *fastest(const json_t *rows, const json_t *except)
 static void add_model(json_t *report, const json_t *series, const char *const *keys)
 {
 	autofree struct cost_point *points = xcalloc(json_array_size(series), sizeof(*points));
-	json_auto_t *model = sweep_pick(json_array_get(series, 0), keys);
+	const json_t *first = json_array_get(series, 0);
+	json_auto_t *model = sweep_pick(first, keys);
 
 	json_each(row, series)
 		points[row_index] =
@@ -120,7 +127,14 @@ static void add_model(json_t *report, const json_t *series, const char *const *k
 
 	struct cost cost = cost_fit(points, json_array_size(series), NAN);
 
-	put_text(model, "method", method_of(json_array_get(series, 0)));
+	/* A loop submits while the GPU copies, so its line can point far above the memory's peak.
+	 */
+	if (cost.extrapolated &&
+	    cost.rate > 1e9 * 100 * gbps_of(first) / get_number(first, "pct_of_peak")) {
+		cost.rate = NAN;
+		cost.extrapolated = false;
+	}
+	put_text(model, "method", method_of(first));
 	if (!isnan(cost.overhead))
 		cost_tabulate(report, model, &cost);
 }
@@ -130,8 +144,8 @@ void sweep_add_models(json_t *report, const json_t *results)
 {
 	json_auto_t *sizes = sweep_group(results, KEYS("bytes"));
 	const char *fixed = json_array_size(sizes) > 1 ? "batch" : "bytes";
-	const char *method = get(json_array_get(results, 0), "requested") ? "requested" : "method";
-	const char *const *keys = KEYS("gpu", "path", "threads", fixed, method);
+	const char *const *keys =
+		KEYS("gpu", "path", "threads", fixed, method_key(json_array_get(results, 0)));
 	json_auto_t *all = sweep_group(results, keys);
 
 	json_each(series, all)

@@ -9,7 +9,7 @@
 #define MAILBOX_STOP 255
 #define MAILBOX_TAG_BITS 8
 
-/* The device memory through which the kernel's own blocks talk. It must start as zeros. */
+/* The device memory through which the kernel's CTAs talk. It must start as zeros. */
 #define RELAY_BYTES 256
 
 enum resident_state {

@@ -19,7 +19,7 @@
 struct state {
 	struct worklist list;
 	struct buffer pinned;
-	struct buffer relay;
+	struct buffer relay; /* and after it, room for the list */
 	struct mailbox *mailbox;
 	uint64_t turn;
 	bool launched;
@@ -72,7 +72,8 @@ static int prepare(struct flight *flight, struct error *err)
 		return refuse_blocking(err);
 	if (worklist_open(&state->list, transfer, "resident", err) < 0 ||
 	    size_grid(&state->list, transfer, err) < 0 ||
-	    buffer_alloc(&state->relay, transfer->gpu, RELAY_BYTES, err) < 0 ||
+	    buffer_alloc(&state->relay, transfer->gpu, RELAY_BYTES + state->list.entries.bytes,
+			 err) < 0 ||
 	    buffer_alloc_pinned(&state->pinned, transfer->gpu, sizeof(struct mailbox), err) < 0)
 		return -1;
 	state->mailbox = (void *)state->pinned.host;
@@ -104,13 +105,24 @@ static int await(const struct flight *flight, const _Atomic uint64_t *word, uint
 	return 0;
 }
 
+/* Carrying a list to the GPU takes one trip over the link for each CTA's worth of entries. */
+static bool is_worth_staging(const struct worklist *list)
+{
+	bool one_trip = list->count <= WORKLIST_THREADS;
+
+	return list->count > 1 &&
+	       (list->bytes >= WORKLIST_LONG_BYTES || (one_trip && list->pieces > list->count));
+}
+
 static int begin(struct flight *flight, struct error *err)
 {
 	static const char zeros[RELAY_BYTES];
 	struct state *state = flight->state;
 	uint64_t patience = PATIENCE_SECONDS * UINT64_C(1000000000);
+	CUdeviceptr staging =
+		is_worth_staging(&state->list) ? state->relay.address + RELAY_BYTES : 0;
 	void *parameters[] = { WORKLIST_PARAMETERS(&state->list), &state->pinned.address,
-			       &state->relay.address, &patience };
+			       &state->relay.address, &patience, &staging };
 
 	if (launches_block)
 		return refuse_blocking(err);

@@ -17,8 +17,11 @@ int worklist_open(struct worklist *list, const struct transfer *transfer, const 
 		return fail(err, STATUS_SKIPPED, "a kernel cannot reach pageable memory");
 	if (module_function(transfer->gpu, kernel, &list->function, err) < 0)
 		return -1;
-	return buffer_alloc_pinned(&list->entries, transfer->gpu,
-				   list->count * sizeof(struct entry), err);
+	if (buffer_alloc_pinned(&list->entries, transfer->gpu, list->count * sizeof(struct entry),
+				err) < 0)
+		return -1;
+	list->address = list->entries.address;
+	return 0;
 }
 
 void worklist_close(struct worklist *list)

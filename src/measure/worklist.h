@@ -6,6 +6,12 @@
 #define WORKLIST_THREADS 256
 #define WORKLIST_WARPS (WORKLIST_THREADS / 32)
 
+/*
+ * A kernel that reads the list from host memory saves the 2 us of an upload. But reads of one line
+ * are served one after another there, and with blocks this long too many CTAs want the same line.
+ */
+#define WORKLIST_LONG_BYTES (256 * KIB)
+
 struct entry {
 	CUdeviceptr dst;
 	CUdeviceptr src;
@@ -13,7 +19,8 @@ struct entry {
 
 struct worklist {
 	CUfunction function;
-	struct buffer entries; /* pinned: the kernel reads them where the host wrote them */
+	struct buffer entries; /* pinned */
+	CUdeviceptr address; /* where the kernel reads them; at first, where the host writes them */
 	uint64_t count;
 	uint64_t bytes;  /* of one block */
 	uint64_t pieces; /* of all the blocks; a warp copies one at a time */
@@ -22,8 +29,7 @@ struct worklist {
 };
 
 /* The start of both kernels' parameters. */
-#define WORKLIST_PARAMETERS(list)                                                                  \
-	&(list)->entries.address, &(list)->count, &(list)->bytes, &(list)->share
+#define WORKLIST_PARAMETERS(list) &(list)->address, &(list)->count, &(list)->bytes, &(list)->share
 
 /* Loads the kernel and makes room for the list. Close it even after a failure. */
 int worklist_open(struct worklist *list, const struct transfer *transfer, const char *kernel,
