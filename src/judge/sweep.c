@@ -83,15 +83,14 @@ json_t *sweep_group(const json_t *rows, const char *const *keys)
 	return groups;
 }
 
-/* "ptx" may be another kernel at each size, and is still one method. */
-static const char *method_key(const json_t *row)
+const char *sweep_method_key(const json_t *row)
 {
 	return get(row, "requested") ? "requested" : "method";
 }
 
 static const char *method_of(const json_t *row)
 {
-	return get_text(row, method_key(row));
+	return get_text(row, sweep_method_key(row));
 }
 
 /* The row of that method, or NULL. */
@@ -145,7 +144,7 @@ void sweep_add_models(json_t *report, const json_t *results)
 	json_auto_t *sizes = sweep_group(results, KEYS("bytes"));
 	const char *fixed = json_array_size(sizes) > 1 ? "batch" : "bytes";
 	const char *const *keys =
-		KEYS("gpu", "path", "threads", fixed, method_key(json_array_get(results, 0)));
+		KEYS("gpu", "path", "threads", fixed, sweep_method_key(json_array_get(results, 0)));
 	json_auto_t *all = sweep_group(results, keys);
 
 	json_each(series, all)

@@ -19,6 +19,9 @@ void sweep_add_winners(json_t *report, const json_t *results);
  */
 json_t *sweep_group(const json_t *rows, const char *const *keys);
 
+/* The key of a row's method as asked for: "ptx" is one method, whichever kernels it chose. */
+const char *sweep_method_key(const json_t *row);
+
 /* A new row with those members of `row`. */
 json_t *sweep_pick(const json_t *row, const char *const *keys);
 
