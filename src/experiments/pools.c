@@ -117,6 +117,8 @@ void pools_close(struct pools *pools)
 	buffer_free(&pools->src);
 	buffer_free(&pools->dst);
 	target_stop(&pools->target);
-	free(pools->peer.modules);
-	pools->peer = (struct gpu){ 0 };
+	if (pools->peer.context) {
+		gpu_unreach(pools->job->gpu, &pools->peer);
+		gpu_close(&pools->peer);
+	}
 }

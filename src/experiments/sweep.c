@@ -1,6 +1,7 @@
 #include "experiments/sweep.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
@@ -32,6 +33,7 @@ static const struct column columns[] = {
 	COLUMN_MICROSECONDS("p99_us", "p99"),
 	{ .key = "vs_driver", .heading = "Vs driver", .unit = "x", .decimals = 2 },
 	{ .key = "pct_of_peak", .unit = "%", .decimals = 1 },
+	{ .key = "ceiling_gbps", .unit = "GB/s", .decimals = 1 },
 	{ .key = "samples" },
 	{ .key = "cached", .heading = "Cached" },
 	COLUMNS_OUTCOME,
@@ -42,7 +44,11 @@ const struct table sweep_table = {
 	.name = "sweep",
 	.title = "Scattered blocks, from submission to completion",
 	.columns = columns,
-	.chart = { .kind = CHART_LINES, .value = "payload_gbps", .x = "bytes", .log_x = true },
+	.chart = { .kind = CHART_LINES,
+		   .value = "payload_gbps",
+		   .x = "bytes",
+		   .log_x = true,
+		   .ceiling = "ceiling_gbps" },
 };
 
 static uint64_t largest(const struct numbers *numbers)
@@ -164,16 +170,23 @@ static int get_pools(struct leg *leg, uint64_t need, struct error *err)
 	return 0;
 }
 
+/* Within one GPU, each byte passes through its memory twice. The links have no figure here. */
+static double ceiling_gbps(const struct pools *pools)
+{
+	bool by_host = pools->path == PATH_H2D || pools->path == PATH_D2H;
+
+	return !by_host && pools->far_gpu == pools->job->gpu->device.index
+		       ? pools->job->peak_gbps / 2
+		       : NAN;
+}
+
 static int put_result(const struct pools *pools, const struct burst_result *result, json_t *row,
 		      struct error *err)
 {
-	const struct job *job = pools->job;
-	bool within_gpu =
-		!pools->src.host && !pools->dst.host && pools->far_gpu == job->gpu->device.index;
-
-	if (within_gpu && !result->cached &&
-	    rates_put_share(row, 2 * result->gbps, job->peak_gbps, err) < 0)
+	if (!result->cached &&
+	    rates_put_share(row, 2 * result->gbps, 2 * ceiling_gbps(pools), err) < 0)
 		return -1;
+	put_number(row, "ceiling_gbps", ceiling_gbps(pools));
 	put_number(row, "payload_gbps", result->gbps);
 	put_number(row, "latency_us", result->median_seconds * 1e6);
 	put_number(row, "p99_us", result->p99_seconds * 1e6);

@@ -126,10 +126,8 @@ static void add_model(json_t *report, const json_t *series, const char *const *k
 
 	struct cost cost = cost_fit(points, json_array_size(series), NAN);
 
-	/* A loop submits while the GPU copies, so its line can point far above the memory's peak.
-	 */
-	if (cost.extrapolated &&
-	    cost.rate > 1e9 * 100 * gbps_of(first) / get_number(first, "pct_of_peak")) {
+	/* A loop submits while the GPU copies, so far from the points its line means nothing. */
+	if (cost.extrapolated || cost.rate > 1e9 * get_number(first, "ceiling_gbps")) {
 		cost.rate = NAN;
 		cost.extrapolated = false;
 	}

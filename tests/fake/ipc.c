@@ -51,6 +51,12 @@ CUresult cuIpcOpenMemHandle_v2(CUdeviceptr *address, CUipcMemHandle handle, unsi
 	if (loan.pid == getpid() || flags != CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS)
 		return CUDA_ERROR_INVALID_VALUE;
 
+	CUcontext owner;
+
+	RETURN_IF(cuDevicePrimaryCtxRetain(&owner, loan.gpu));
+	if (owner != fake_context())
+		RETURN_IF(cuCtxEnablePeerAccess(owner, 0));
+
 	autofree char *path = xasprintf("/proc/%d/fd/%d", loan.pid, loan.fd);
 	int fd = open(path, O_RDWR | O_CLOEXEC);
 

@@ -121,17 +121,19 @@ START_TEST(a_tie_makes_no_crossover_and_one_size_is_fitted_along_the_batch)
 }
 END_TEST
 
-START_TEST(no_limit_is_extrapolated_beyond_the_peak)
+START_TEST(a_sweep_gives_no_limit_that_is_far_off_or_above_the_peak)
 {
 	json_auto_t *report = report_new((char *[]){ NULL });
 
 	for (uint64_t bytes = MIB; bytes <= 8 * MIB; bytes *= 2) {
-		json_t *row = add_row(report, "driver", bytes, 32, 130 + (double)bytes * 32 / 4e6);
-
-		put_number(row, "pct_of_peak", 200 * get_number(row, "payload_gbps") / 4814);
+		add_row(report, "driver", bytes, 32, 300 + (double)bytes * 32 / 2e6);
+		put_number(add_row(report, "graph", bytes, 32, 30 + (double)bytes * 32 / 3e6),
+			   "ceiling_gbps", 2407);
 	}
 	sweep_conclude(report);
-	assert_near(the_row(report, "model", "{'limit_gbps': null}"), "overhead_us", 130, 0.1);
+	ck_assert_uint_eq(
+		count_rows(report, "model", "{'limit_gbps': null, 'half_rate_bytes': null}"), 2);
+	assert_near(the_row(report, "model", "{'method': 'driver'}"), "overhead_us", 300, 0.1);
 }
 END_TEST
 
@@ -141,6 +143,6 @@ const struct test tests[] = {
 	TEST(what_the_points_cannot_tell_is_unknown),
 	TEST(the_crossover_is_found),
 	TEST(a_tie_makes_no_crossover_and_one_size_is_fitted_along_the_batch),
-	TEST(no_limit_is_extrapolated_beyond_the_peak),
+	TEST(a_sweep_gives_no_limit_that_is_far_off_or_above_the_peak),
 	{ 0 },
 };
