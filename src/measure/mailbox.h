@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Turns count from 1 to MAILBOX_TURNS, and then from 1 again. */
@@ -26,6 +27,9 @@ struct mailbox {
 	 */
 	_Atomic uint64_t dst;
 	_Atomic uint64_t src;
-	_Alignas(128) _Atomic uint64_t answered; /* the latest turn that is done */
+	char rest_of_line[112];
+	_Atomic uint64_t answered; /* the latest turn that is done */
 	_Atomic uint64_t state;
 };
+
+_Static_assert(offsetof(struct mailbox, answered) == 128, "the kernel has this offset");
