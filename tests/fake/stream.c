@@ -321,8 +321,11 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
 {
 	ENTER();
 	(void)flags;
-	*executable = calloc(1, sizeof(*graph));
-	return copy_nodes((CUgraph)*executable, graph);
+
+	CUgraph copy = calloc(1, sizeof(*copy));
+
+	*executable = (CUgraphExec)copy;
+	return copy_nodes(copy, graph);
 }
 
 /* As in the driver, an update cannot change the shape of the graph. */
