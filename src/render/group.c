@@ -27,7 +27,7 @@ bool has_numbers(const json_t *column, const json_t *rows)
 
 json_t *column_for_row(json_t *column, const json_t *row)
 {
-	if (get(column, "unit") || !get(row, "unit"))
+	if (get(column, "unit") || !get_integer(column, "decimals") || !get(row, "unit"))
 		return json_incref(column);
 
 	json_t *copy = json_copy(column);
@@ -70,7 +70,7 @@ json_t *parameters_but(const json_t *table, const json_t *x, const json_t *y)
 	return parameters;
 }
 
-bool column_varies(const json_t *column, const json_t *rows)
+static bool varies(const json_t *column, const json_t *rows)
 {
 	json_each(row, rows)
 		if (!same_value(value_in(column, row), value_in(column, json_array_get(rows, 0))))
@@ -83,7 +83,7 @@ json_t *columns_varying(const json_t *columns, const json_t *rows)
 	json_t *varying = json_array();
 
 	json_each(column, columns)
-		if (column_varies(column, rows))
+		if (varies(column, rows))
 			json_array_append(varying, column);
 	return varying;
 }

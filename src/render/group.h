@@ -10,7 +10,10 @@ double number_in(const json_t *column, const json_t *row);
 /* Whether any of the rows has a number there. */
 bool has_numbers(const json_t *column, const json_t *rows);
 
-/* A new reference to the column. If it has no unit and the row has a "unit", a copy with that. */
+/*
+ * A new reference to the column, or a copy with the row's "unit" if it has none of its own. A
+ * column without decimals holds counts or indices, and takes no unit.
+ */
 json_t *column_for_row(json_t *column, const json_t *row);
 
 bool any_failed(const json_t *rows);
@@ -23,8 +26,6 @@ json_t *column_named(const json_t *table, const char *key);
 
 /* A new list of the table's parameters, less `x` and `y`, which may be NULL. */
 json_t *parameters_but(const json_t *table, const json_t *x, const json_t *y);
-
-bool column_varies(const json_t *column, const json_t *rows);
 
 /* A new list of those columns in which the rows differ. */
 json_t *columns_varying(const json_t *columns, const json_t *rows);

@@ -183,9 +183,10 @@ static void write_gpus(FILE *out, const json_t *gpus)
 		if (get(gpu, "verdict"))
 			markup_element(out, "td", tone_style(row_tone(gpu)),
 				       xstrdup(get_text(gpu, "verdict")));
-		markup_element(out, "td", NULL, prose_peak(gpu));
-		markup_element(out, "td", "soft", prose_binding(gpu));
-		fputs("</tr>\n", out);
+		fputs("<td>", out);
+		markup_element(out, "div", NULL, prose_peak(gpu));
+		markup_element(out, "div", "soft", prose_binding(gpu));
+		fputs("</td></tr>\n", out);
 	}
 	fputs("</table></div>\n", out);
 }

@@ -10,8 +10,8 @@
 #define BARS_IN_STRIP 40
 #define PITCH 22.0
 #define THICKNESS 14.0
-#define LABEL_LIMIT 440.0
-#define FIGURE_LIMIT 260.0
+#define LABEL_LIMIT 420.0
+#define FIGURE_LIMIT 310.0
 #define GAP 10.0
 
 struct bar {
@@ -36,16 +36,16 @@ static bool is_worse(const struct plot *plot, const json_t *row, const json_t *t
 	       !(sign * plot_value(plot, row) >= sign * plot_value(plot, than));
 }
 
-/* Blank for a flag that is off. A bar's GPUs may differ in a word, such as the kernel they chose.
- */
-static char *label_text(const json_t *column, const json_t *rows)
+/* A bar's GPUs may differ in a word, such as the kernel they chose. A flag that is off is blank. */
+static char *label_text(const json_t *column, const struct bar *bar)
 {
-	const json_t *value = value_in(column, json_array_get(rows, 0));
+	const json_t *sample = bar->worst ? bar->worst : json_array_get(bar->rows, 0);
+	const json_t *value = value_in(column, sample);
 
-	if (column_varies(column, rows))
-		return xstrdup("various");
-	return value && !json_is_false(value) ? view_quantity(column, json_array_get(rows, 0))
-					      : xstrdup("");
+	json_each(row, bar->rows)
+		if (!row_has_failed(row) && !same_value(value_in(column, row), value))
+			return xstrdup("various");
+	return value && !json_is_false(value) ? view_quantity(column, sample) : xstrdup("");
 }
 
 /* The parameters and words that tell rows apart. */
@@ -54,8 +54,8 @@ static json_t *telling_columns(const struct plot *plot, const json_t *rows, cons
 	json_auto_t *columns = json_array();
 
 	json_each(column, get(plot->table, "columns")) {
-		bool word = get(column, "heading") && !has_text(column, "key", "status") &&
-			    !has_numbers(column, rows);
+		bool word = list_has(plot->view->columns, column) &&
+			    !has_text(column, "key", "status") && !has_numbers(column, rows);
 
 		if (column != but && (word || has_text(column, "role", "parameter")))
 			json_array_append(columns, column);
@@ -191,7 +191,7 @@ static struct labels labels_of(const json_t *columns, const struct bar *bars, si
 		double width = markup_width(heading);
 
 		for (size_t i = 0; i < count; i++) {
-			autofree char *text = label_text(column, bars[i].rows);
+			autofree char *text = label_text(column, &bars[i]);
 
 			width = fmax(width, markup_width(text));
 		}
@@ -211,14 +211,14 @@ static void labels_free(struct labels *labels)
 	free(labels->widths);
 }
 
-/* A bar's labels, or the headings if `rows` is NULL. */
-static void paint_labels(const struct plot *plot, const struct labels *labels, const json_t *rows,
-			 double y)
+/* A bar's labels, or the headings if `bar` is NULL. */
+static void paint_labels(const struct plot *plot, const struct labels *labels,
+			 const struct bar *bar, double y)
 {
-	struct label label = { .x = PICTURE_MARGIN, .y = y, .style = rows ? "ink" : "soft" };
+	struct label label = { .x = PICTURE_MARGIN, .y = y, .style = bar ? "ink" : "soft" };
 
 	json_each(column, labels->columns) {
-		autofree char *text = rows ? label_text(column, rows) : view_name(column);
+		autofree char *text = bar ? label_text(column, bar) : view_name(column);
 
 		label.room = labels->widths[column_index];
 		paint_text(plot->picture, label, text);
@@ -244,7 +244,7 @@ static void paint_strip(const struct plot *plot, const struct labels *labels,
 		   heading);
 	for (size_t i = 0; i < count; i++) {
 		area.bottom = area.top + PITCH;
-		paint_labels(plot, labels, bars[i].rows, area.top + PITCH / 2);
+		paint_labels(plot, labels, &bars[i], area.top + PITCH / 2);
 		paint_bar(plot, &axis, &bars[i], area);
 		area.top = area.bottom;
 	}

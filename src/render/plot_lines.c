@@ -214,7 +214,7 @@ static void choose_axes(struct lines *lines)
 static struct panels arrange(size_t count)
 {
 	if (count == 1)
-		return (struct panels){ .count = 1, .across = 1, .height = 340 };
+		return (struct panels){ .count = 1, .across = 1, .height = 300 };
 	if (count == 2 || count == 4)
 		return (struct panels){ .count = count, .across = 2, .height = 280 };
 	return (struct panels){ .count = count < PANEL_LIMIT ? count : PANEL_LIMIT,

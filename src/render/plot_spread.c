@@ -1,4 +1,4 @@
-/* Distributions: a histogram for each `y`, and under it a line for each row that stands out. */
+/* Distributions: a histogram for each `y`, and under it a line for each `x` that stands out. */
 #include <math.h>
 
 #include "base/alloc.h"
@@ -13,6 +13,7 @@ struct outlier {
 	const json_t *row;
 	enum tone tone;
 	double distance; /* from the median */
+	size_t count;    /* of the rows with the same `x` that stand out; `row` is the worst */
 };
 
 struct spread {
@@ -35,25 +36,42 @@ static int compare_outliers(const void *left, const void *right)
 	return (a->distance < b->distance) - (a->distance > b->distance);
 }
 
+static struct outlier worst_of(const struct plot *plot, const json_t *rows, double median)
+{
+	struct outlier worst = { 0 };
+
+	json_each(row, rows) {
+		struct outlier outlier = { .row = row,
+					   .tone = tone_of(get_text(row, "verdict")),
+					   .distance = fabs(plot_value(plot, row) - median),
+					   .count = json_array_size(rows) };
+
+		if (compare_outliers(&outlier, &worst) < 0)
+			worst = outlier;
+	}
+	return worst;
+}
+
 /* What stands out is for the table's verdicts to say, so that picture and text agree. */
 static struct spread spread_of(const struct plot *plot, const json_t *rows, size_t order)
 {
 	struct spread spread = { .rows = rows, .order = order };
+	json_auto_t *odd = json_array();
 
-	json_each(row, rows)
-		if (!isnan(plot_value(plot, row)))
-			array_append(spread.values, spread.count, plot_value(plot, row));
-	spread.median = stats_median(spread.values, spread.count);
 	json_each(row, rows) {
-		struct outlier outlier = {
-			.row = row,
-			.tone = tone_of(get_text(row, "verdict")),
-			.distance = fabs(plot_value(plot, row) - spread.median),
-		};
-
-		if (outlier.tone >= TONE_DOUBT && !isnan(outlier.distance))
-			array_append(spread.outliers, spread.outlier_count, outlier);
+		if (isnan(plot_value(plot, row)))
+			continue;
+		array_append(spread.values, spread.count, plot_value(plot, row));
+		if (tone_of(get_text(row, "verdict")) >= TONE_DOUBT)
+			json_array_append(odd, row);
 	}
+	spread.median = stats_median(spread.values, spread.count);
+
+	json_auto_t *groups = group_rows_by(plot->x, odd);
+
+	json_each(group, groups)
+		array_append(spread.outliers, spread.outlier_count,
+			     worst_of(plot, group, spread.median));
 	if (spread.outliers)
 		qsort(spread.outliers, spread.outlier_count, sizeof(*spread.outliers),
 		      compare_outliers);
@@ -99,8 +117,9 @@ static void paint_histogram(const struct plot *plot, const struct spread *spread
 	}
 }
 
-static char *outlier_name(const struct plot *plot, const json_t *row)
+static char *outlier_name(const struct plot *plot, const struct outlier *outlier)
 {
+	const json_t *row = outlier->row;
 	json_auto_t *columns = json_array();
 
 	json_array_append(columns, plot->x);
@@ -108,14 +127,16 @@ static char *outlier_name(const struct plot *plot, const json_t *row)
 
 	autofree char *who = group_label(columns, row);
 	autofree char *figure = view_quantity(plot->value, row);
+	autofree char *others =
+		outlier->count > 1 ? xasprintf(" (worst of %zu)", outlier->count) : xstrdup("");
 
-	return xasprintf("%s: %s, %s", who, figure, get_text(row, "verdict"));
+	return xasprintf("%s%s: %s, %s", who, others, figure, get_text(row, "verdict"));
 }
 
 static void paint_outlier(const struct plot *plot, const struct outlier *outlier, double x,
 			  struct box lane)
 {
-	autofree char *name = outlier_name(plot, outlier->row);
+	autofree char *name = outlier_name(plot, outlier);
 	bool leftwards = x - lane.left > lane.right - x;
 	const char *style = tone_style(outlier->tone);
 	double y = (lane.top + lane.bottom) / 2;

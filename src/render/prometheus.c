@@ -15,8 +15,10 @@ static const struct unit {
 } units[] = {
 	{ "GB/s", "gbps", "bytes_per_second", 1e9 },
 	{ "B", "bytes", "bytes", 1 },
+	{ "MiB", "mib", "bytes", 0x1p20 },
 	{ "bit", "bits", "bytes", 0.125 },
 	{ "%", "pct", "ratio", 0.01 },
+	{ "% below", "pct", "ratio", 0.01 },
 	{ "x", "", "ratio", 1 },
 	{ "s", "s", "seconds", 1 },
 	{ "ms", "ms", "seconds", 1e-3 },
@@ -158,6 +160,18 @@ static void add_row(json_t *metrics, const json_t *table, const json_t *paramete
 	}
 }
 
+/* An alert must say where to look, even if the table does not call that a parameter. */
+static json_t *label_columns(const json_t *table)
+{
+	json_t *columns = json_array();
+
+	json_each(column, get(table, "columns"))
+		if (has_text(column, "role", "parameter") || has_text(column, "key", "host") ||
+		    has_text(column, "key", "gpu"))
+			json_array_append(columns, column);
+	return columns;
+}
+
 static void add_counts(json_t *metrics, const json_t *table)
 {
 	json_auto_t *labels = labels_with(NULL, "table", get_text(table, "name"));
@@ -181,7 +195,7 @@ static void render_prometheus(const json_t *report, const struct canvas *canvas)
 	json_each(gpu, get(report, "gpus"))
 		add_gpu(metrics, gpu);
 	json_each(table, get(report, "tables")) {
-		json_auto_t *parameters = parameters_but(table, NULL, NULL);
+		json_auto_t *parameters = label_columns(table);
 
 		if (column_named(table, "status"))
 			add_counts(metrics, table);

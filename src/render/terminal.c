@@ -37,11 +37,10 @@ static void print_table(const json_t *table, const struct canvas *canvas)
 
 static void print_notes(const json_t *report, enum note_kind kind, const struct canvas *canvas)
 {
-	json_each(note, get(report, "notes")) {
-		if (!note_is(note, kind))
-			continue;
+	json_auto_t *notes = prose_notes(report, kind);
 
-		autofree char *text = prose_note(note);
+	json_each(note, notes) {
+		autofree char *text = xstrdup(json_string_value(note));
 		autofree char *command = prose_cut_command(text);
 
 		fputc('\n', canvas->out);

@@ -135,13 +135,15 @@ START_TEST(a_fleet_names_its_outliers_and_lists_them_first)
 			i < 2990    ? "pass"
 			: i == 2990 ? "fail"
 				    : "warn");
+	sample_row(report,
+		   "'host': 'n2990', 'gpu': 2, 'method': 'a', 'rate_gbps': 9, 'verdict': 'warn'");
 
 	autofree char *page = rendered(&format_html, report);
 
-	assert_contains(after(page, ">n2990, GPU 1: 109.0 GB/s, fail<"),
+	assert_contains(after(page, ">n2990, GPU 1 (worst of 2): 109.0 GB/s, fail<"),
 			">n2999, GPU 1: 100.0 GB/s, warn<");
 	assert_contains(page, ">and 2 more<");
-	assert_contains(page, "These are 2000 of 3000 rows");
+	assert_contains(page, "These are 2000 of 3001 rows");
 	assert_contains(after(page, "<td>n2990</td>"), "<td>n0</td>");
 }
 END_TEST

@@ -19,13 +19,16 @@ END_TEST
 
 START_TEST(a_row_may_name_the_unit)
 {
-	const json_t *report =
-		parse_json("{'tables': [{'name': 't', 'columns': [{'key': 'value'}], 'rows': ["
-			   "{'value': 50, 'unit': '%'}, {'value': 2, 'unit': 'MHz'}]}]}");
+	const json_t *report = parse_json(
+		"{'tables': [{'name': 't', 'columns': [{'key': 'value', 'decimals': 1}, {'key': "
+		"'gpus'}], "
+		"'rows': ["
+		"{'value': 50, 'gpus': 8, 'unit': '%'}, {'value': 2, 'unit': 'MHz'}]}]}");
 	autofree char *text = rendered(&format_prometheus, report);
 
 	assert_contains(text, "\ngpusol_t_value_ratio 0.5\n");
 	assert_contains(text, "\ngpusol_t_value_hertz 2000000\n");
+	assert_lacks(text, "gpusol_t_gpus");
 }
 END_TEST
 

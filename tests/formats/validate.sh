@@ -36,4 +36,6 @@ host
 peer
 sweep -s 4K:16K --batch 1,4
 streams
+memory --duration 0.2
+check --quick
 END
