@@ -1,13 +1,16 @@
 #include "experiments/crossing.h"
 
+#include <math.h>
+
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "measure/latency.h"
 #include "measure/search.h"
 
 #define LEAST_USUAL_BYTES (256 * KIB)
-/* A link is slow, and is full long before the size at which the memory is. */
-#define SEARCH_BYTES (16 * MIB)
+/* The search has dozens of candidates, so each gets only what fills the link for this long. */
+#define SEARCH_SECONDS 3e-4
+#define SEARCH_LEAST_MIB 16
 
 /* Two of these grids are resident together on any GPU, and either can fill a link. */
 #define SHARING_KERNEL "stride16x4"
@@ -137,12 +140,15 @@ static int share_gpu(struct transfer *transfer, struct error *err)
 	return 0;
 }
 
-static int tune(struct transfer *transfer, struct means *tuned, struct error *err)
+static int tune(struct transfer *transfer, struct means *tuned, double ceiling_gbps,
+		struct error *err)
 {
+	uint64_t enough =
+		MIB * (uint64_t)fmax(ceiling_gbps * 1e9 * SEARCH_SECONDS / MIB, SEARCH_LEAST_MIB);
 	struct transfer trial = *transfer;
 
 	trial.means = *tuned;
-	trial.bytes = trial.bytes < SEARCH_BYTES ? trial.bytes : SEARCH_BYTES;
+	trial.bytes = trial.bytes < enough ? trial.bytes : enough;
 	if (search_complete(&trial, err) < 0)
 		return -1;
 	transfer->means = *tuned = trial.means;
@@ -163,7 +169,7 @@ static int complete_lane(struct crossing *crossing, size_t index, struct error *
 			    format_size(transfer->bytes).text);
 	if (shared && transfer->means.method == &method_ptx)
 		return share_gpu(transfer, err);
-	return tune(transfer, crossing->tuned[index], err);
+	return tune(transfer, crossing->tuned[index], crossing->ceiling_gbps, err);
 }
 
 static bool meet_others(void *job)

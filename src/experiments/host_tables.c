@@ -4,7 +4,7 @@
 	{ .key = "numa_node", .heading = "Node", .role = ROLE_PARAMETER },                         \
 		{ .key = "observed_node" }, { .key = "placement" },                                \
 	{                                                                                          \
-		.key = "local"                                                                     \
+		.key = "local", .heading = "Local"                                                 \
 	}
 
 /* A link as people write it, and as two numbers. */

@@ -23,38 +23,42 @@ struct trial {
 	const char *what;
 };
 
-static int require_access(const struct pair *pair, struct error *err)
+static int prepare_lane(struct crossing *crossing, size_t index, struct error *err)
 {
-	if (pair->unreachable.status != STATUS_OK)
-		return fail(err, STATUS_SKIPPED, "a kernel needs peer access, but %s",
-			    pair->unreachable.text);
+	const struct trial *trial = crossing->context;
+	const size_t worker = trial->worker ^ index;
+	struct pair *pair = trial->pair;
+	struct side *own = pair->sides[worker];
+	struct side *far = pair->sides[!worker];
+
+	if (pair_join(pair, worker, err) < 0)
+		return -1;
+	for (size_t i = 0; i < trial->count && crossing->rows[i]; i++)
+		pair_put_route(pair, crossing->rows[i]);
+	if (crossing->asked.method == &method_ptx && pair_kernel_reach(pair, worker, &far, err) < 0)
+		return -1;
+	crossing->lanes[index].transfer = (struct transfer){
+		.gpu = &own->gpu,
+		.src = { .buffer = trial->direction == PUSH ? &own->out : &far->out },
+		.dst = { .buffer = trial->direction == PUSH ? &far->in : &own->in },
+	};
+	crossing->tuned[index] = &own->ways.items[trial->way].tuned[trial->direction];
 	return 0;
 }
 
 static int prepare(struct crossing *crossing, struct error *err)
 {
 	const struct trial *trial = crossing->context;
-	struct pair *pair = trial->pair;
+	const struct pair *pair = trial->pair;
 
-	for (size_t i = 0; i < trial->count; i++) {
-		struct side *own = pair->sides[trial->worker ^ i];
-		struct side *other = pair->sides[!(trial->worker ^ i)];
-
-		if (pair_join(pair, trial->worker ^ i, err) < 0)
+	for (size_t i = 0; i < trial->count; i++)
+		if (prepare_lane(crossing, i, err) < 0)
 			return -1;
-		if (crossing->rows[i])
-			pair_put_route(pair, crossing->rows[i]);
-		crossing->lanes[i].transfer = (struct transfer){
-			.gpu = &own->gpu,
-			.src = { .buffer = trial->direction == PUSH ? &own->out : &other->out },
-			.dst = { .buffer = trial->direction == PUSH ? &other->in : &own->in },
-		};
-		crossing->tuned[i] = &own->ways.items[trial->way].tuned[trial->direction];
-	}
 	crossing->ceiling_gbps = pair->route.ceiling_gbps;
 	crossing->suspect = pair_suspect(pair);
+	/* Joining may have been a step of its own. */
 	job_step(pair->job, "measuring %s by %s", trial->what, means_name(&crossing->asked).text);
-	return crossing->asked.method == &method_ptx ? require_access(pair, err) : 0;
+	return 0;
 }
 
 static void run_trial(struct trial trial)
@@ -99,21 +103,28 @@ static void run_rates(struct pair *pair, size_t worker, size_t count)
 	}
 }
 
+static int measure_latency(struct pair *pair, size_t worker, json_t *row, struct error *err)
+{
+	struct side *far;
+
+	if (pair_join(pair, worker, err) < 0)
+		return -1;
+	pair_put_route(pair, row);
+	if (pair_kernel_reach(pair, worker, &far, err) < 0)
+		return -1;
+	return crossing_latency(&pair->sides[worker]->gpu, &far->out, row, err);
+}
+
 static void run_latency(struct pair *pair, size_t worker)
 {
-	struct side *own = pair->sides[worker];
-	const struct side *other = pair->sides[!worker];
 	json_auto_t *row = pair_row(pair, worker);
 	struct error err = { 0 };
 
 	if (!job_begin(pair->job, &peer_latency_table, row,
-		       "measuring the latency from GPU %d to GPU %d", own->index, other->index))
+		       "measuring the latency from GPU %d to GPU %d", pair->sides[worker]->index,
+		       pair->sides[!worker]->index))
 		return;
-	if (pair_join(pair, worker, &err) == 0) {
-		pair_put_route(pair, row);
-		if (require_access(pair, &err) == 0)
-			crossing_latency(&own->gpu, &other->out, row, &err);
-	}
+	measure_latency(pair, worker, row, &err);
 	job_finish(pair->job, row, &err);
 }
 

@@ -58,7 +58,7 @@ static int enable_access(const struct pair *pair, struct error *err)
 	const struct gpu *a = &pair->sides[0]->gpu;
 	const struct gpu *b = &pair->sides[1]->gpu;
 
-	if (!pair->advertised && !is_self(pair))
+	if (!pair->advertised)
 		return fail(err, STATUS_SKIPPED, "the driver does not offer it");
 	if (gpu_reach(a, b, err) < 0)
 		return -1;
@@ -123,6 +123,15 @@ void pair_part(struct pair *pair)
 		return;
 	gpu_unreach(&pair->sides[0]->gpu, &pair->sides[1]->gpu);
 	gpu_unreach(&pair->sides[1]->gpu, &pair->sides[0]->gpu);
+}
+
+int pair_kernel_reach(const struct pair *pair, size_t worker, struct side **far, struct error *err)
+{
+	*far = pair->sides[is_self(pair) ? worker : !worker];
+	if (!is_self(pair) && pair->unreachable.status != STATUS_OK)
+		return fail(err, STATUS_SKIPPED, "a kernel needs peer access, but %s",
+			    pair->unreachable.text);
+	return 0;
 }
 
 json_t *pair_row(const struct pair *pair, size_t worker)

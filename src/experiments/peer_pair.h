@@ -41,6 +41,12 @@ int pair_join(struct pair *pair, size_t worker, struct error *err);
 /* Ends the access. */
 void pair_part(struct pair *pair);
 
+/*
+ * The side whose buffers a kernel of the side `worker` works on. The driver allows no access
+ * between two contexts of one GPU, so there it is the worker's own.
+ */
+int pair_kernel_reach(const struct pair *pair, size_t worker, struct side **far, struct error *err);
+
 /* A new row for work by that side. */
 json_t *pair_row(const struct pair *pair, size_t worker);
 

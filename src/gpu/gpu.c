@@ -64,8 +64,7 @@ bool gpu_can_reach(const struct gpu *gpu, const struct gpu *peer)
 
 int gpu_reach(const struct gpu *gpu, const struct gpu *peer, struct error *err)
 {
-	/* A GPU never advertises itself, but may allow it all the same. */
-	if (gpu->device.index != peer->device.index && !gpu_can_reach(gpu, peer))
+	if (!gpu_can_reach(gpu, peer))
 		return fail(err, STATUS_SKIPPED, "GPU %d has no peer access to GPU %d",
 			    gpu->device.index, peer->device.index);
 	if (gpu_enter(gpu, err) < 0)

@@ -23,6 +23,7 @@ struct findings {
 	const json_t *duplex[2]; /* by the method and on the node of the best upload */
 	const json_t *crowded;   /* that loses the most to the other GPUs */
 	bool corrupt;
+	bool unproved; /* some pages were not seen where they were asked to be */
 };
 
 static double rate(const json_t *row)
@@ -42,17 +43,29 @@ static bool alike(const json_t *a, const json_t *b, const char *except)
 	return true;
 }
 
+/* If no node was asked for, because the GPU's is unknown, the pages tell which it was. */
+static char *transfer_name(const json_t *row)
+{
+	const char *node = get(row, "numa_node") ? "numa_node" : "observed_node";
+
+	return xasprintf("%g %g %s %s %s %d %.0f", get_number(row, "gpu"), get_number(row, node),
+			 get_text(row, "memory"), get_text(row, "requested"),
+			 get_text(row, "direction"), get_flag(row, "duplex"),
+			 get_number(row, "bytes"));
+}
+
+/* A GPU's rows alone come before its rows together. */
 void host_relate(const json_t *report)
 {
+	json_auto_t *alone = json_object();
+
 	json_each(row, report_rows(report, "host")) {
-		double alone = NAN;
+		autofree char *name = transfer_name(row);
 
 		if (!get_flag(row, "together"))
-			continue;
-		json_each(other, report_rows(report, "host"))
-			if (!get_flag(other, "together") && alike(row, other, "together"))
-				alone = fmax(alone, rate(other));
-		put_number(row, "vs_alone", rate(row) / alone);
+			put_number(alone, name, fmax(get_number(alone, name), rate(row)));
+		else
+			put_number(row, "vs_alone", rate(row) / get_number(alone, name));
 	}
 }
 
@@ -96,9 +109,12 @@ static struct findings gather(const json_t *report, const json_t *gpu)
 	json_each(row, report_rows(report, "host_link"))
 		found.link = is_about(row, gpu) ? row : found.link;
 	json_each(row, report_rows(report, "host")) {
-		if (is_about(row, gpu) && row_is_ok(row) && has_text(row, "memory", "pinned"))
+		if (!is_about(row, gpu))
+			continue;
+		if (row_is_ok(row) && has_text(row, "memory", "pinned"))
 			largest = fmax(largest, get_number(row, "bytes"));
-		found.corrupt |= is_about(row, gpu) && has_text(row, "status", "corrupt");
+		found.corrupt |= has_text(row, "status", "corrupt");
+		found.unproved |= get(row, "numa_node") && !has_text(row, "placement", "verified");
 	}
 	json_each(row, report_rows(report, "host"))
 		if (is_about(row, gpu) && row_is_ok(row) && get_number(row, "bytes") == largest)
@@ -199,6 +215,8 @@ static void summarise(json_t *report, const json_t *gpu)
 	if (found.link)
 		describe_link(found.link, &out);
 	describe_contrasts(&found, &out);
+	if (get(leading(&found), "numa_node") && !found.unproved)
+		sentences_add(&out, "The pages were found on the NUMA nodes that the rows name.");
 	sentences_publish(&out, report, gpu);
 }
 

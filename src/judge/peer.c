@@ -74,7 +74,7 @@ static char *route_name(const json_t *row)
 	if (has_text(row, "route", "nvlink"))
 		return xasprintf("Over NVLink x%g", get_number(row, "nvlinks"));
 	if (has_text(row, "route", "self"))
-		return xstrdup("Between two contexts of one GPU");
+		return xstrdup("Within one GPU");
 	if (has_text(row, "route", "staged"))
 		return xstrdup("Staged through the host");
 	return xstrdup(has_text(row, "route", "pcie") ? "Over PCIe" : "With peer access");
