@@ -2,8 +2,8 @@
 #include "support/harness.h"
 
 #define STREAMS "gpusol streams --only streams --json "
-/* At this rate an upload, a kernel and a download take 0.1 ms each. */
-#define EVEN "pinned_gbps=0.1;pageable_gbps=0.025;"
+/* An upload, a kernel and a download take 0.1 ms each, whatever other threads are doing. */
+#define EVEN "pinned_gbps=0.1;duplex_share=1;pageable_gbps=0.025;"
 #define EVEN_JOBS STREAMS "-s 10000 --kernel-ms 0.1 --jobs 6 "
 
 static const json_t *scenario(struct result run, const char *name)
@@ -15,7 +15,7 @@ static const json_t *scenario(struct result run, const char *name)
 
 START_TEST(the_default_run_has_both_tables_and_advice)
 {
-	struct result run = shell("memory=1100000", "gpusol streams --json");
+	struct result run = shell("memory=1100000;duplex_share=1", "gpusol streams --json");
 
 	assert_status(run, 0);
 	ck_assert_str_eq(run.err, "");
