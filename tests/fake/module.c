@@ -16,7 +16,11 @@
 struct CUmod_st {
 	struct CUfunc_st *functions;
 	size_t count;
+	CUmodule earlier;
 };
+
+/* Modules are the driver's to free, so those of a closed context are not the program's leak. */
+static CUmodule latest;
 
 static double number_after(const char *text, const char *word)
 {
@@ -62,7 +66,8 @@ static CUresult compile(CUmodule *module, const char *text, char *log, size_t lo
 	if (ptx_scan("module", text, &kernels, &count, &err) < 0)
 		return CUDA_ERROR_INVALID_PTX;
 	*module = xcalloc(1, sizeof(**module));
-	**module = (struct CUmod_st){ xcalloc(count, sizeof(struct CUfunc_st)), count };
+	**module = (struct CUmod_st){ xcalloc(count, sizeof(struct CUfunc_st)), count, latest };
+	latest = *module;
 	for (size_t i = 0; i < count; i++)
 		(*module)->functions[i] = (struct CUfunc_st){ kernels[i], fake_context(), -1 };
 	return CUDA_SUCCESS;
