@@ -117,7 +117,7 @@ void axis_paint_bottom(struct picture *picture, const struct axis *axis, struct 
 {
 	struct ticks ticks = ticks_of(axis, (plot.right - plot.left) / 52);
 	autofree char *title = title_of(axis);
-	struct label label = { .y = plot.bottom + 12, .anchor = ANCHOR_MIDDLE, .style = "soft" };
+	struct label label = { .y = plot.bottom + 14, .anchor = ANCHOR_MIDDLE, .style = "soft" };
 	double taken = 0;
 
 	for (size_t i = 0; i < ticks.count; i++) {

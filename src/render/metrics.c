@@ -52,16 +52,15 @@ static int compare_names(const void *left, const void *right)
 }
 
 /* Sorted, since the same labels in another order are the same series. */
-static char *labels_text(const json_t *labels)
+static char *labels_text(json_t *labels)
 {
-	json_auto_t *copy = labels ? json_deep_copy(labels) : json_object();
-	autofree const char **names = xcalloc(json_object_size(copy), sizeof(*names));
+	autofree const char **names = xcalloc(json_object_size(labels), sizeof(*names));
 	size_t count = 0;
 	char *text = NULL;
 	size_t size;
 	FILE *out = allocated(open_memstream(&text, &size));
 
-	for (void *i = json_object_iter(copy); i; i = json_object_iter_next(copy, i))
+	for (void *i = json_object_iter(labels); i; i = json_object_iter_next(labels, i))
 		names[count++] = json_object_iter_key(i);
 	qsort(names, count, sizeof(*names), compare_names);
 	for (size_t i = 0; i < count; i++) {
@@ -74,8 +73,7 @@ static char *labels_text(const json_t *labels)
 }
 
 /* A family has its help, and for each text of labels a list of values. */
-void metrics_add(json_t *metrics, const char *name, const char *help, const json_t *labels,
-		 double value)
+void metrics_add(json_t *metrics, const char *name, const char *help, json_t *labels, double value)
 {
 	if (!isfinite(value))
 		return;

@@ -15,7 +15,6 @@ void metrics_label(json_t *labels, const char *name, const json_t *value);
  * Adds a sample to `metrics`, an object that starts empty. Its name is "gpusol_" and `name`. One
  * that is not finite is dropped, and one whose labels are taken gets the label "duplicate".
  */
-void metrics_add(json_t *metrics, const char *name, const char *help, const json_t *labels,
-		 double value);
+void metrics_add(json_t *metrics, const char *name, const char *help, json_t *labels, double value);
 
 void metrics_write(json_t *metrics, FILE *out);

@@ -113,8 +113,8 @@ static void add_gpu(json_t *metrics, const json_t *gpu)
 	metrics_add(metrics, "gpu_info", "Which GPU an index stands for.", labels, 1);
 }
 
-static void add_result(json_t *metrics, const json_t *table, const json_t *labels,
-		       const json_t *column, const json_t *row)
+static void add_result(json_t *metrics, const json_t *table, json_t *labels, const json_t *column,
+		       const json_t *row)
 {
 	const struct unit *unit = unit_of(column);
 	autofree char *stem = metrics_name(get_text(column, "key"), unit->word);
