@@ -41,8 +41,7 @@ static const char page_style[] =
 	"td.bad,td.doubt{font-weight:bold}\n"
 	"summary{cursor:pointer}\n"
 	"@media screen{html{color-scheme:light dark}}\n"
-	"@media print{body{margin:0;font-size:12px}table{font-size:10px}.rows{overflow:visible}"
-	"details:not([open]){display:none}}\n";
+	"@media print{body{margin:0;font-size:12px}table{font-size:10px}.rows{overflow:visible}}\n";
 
 static void write_paragraph(FILE *out, const char *style, char *text)
 {

@@ -6,7 +6,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-/* The first six series are from Okabe and Ito's palette, which survives colour blindness. */
+/* Series have Okabe and Ito's colours and two more, those that colour blindness keeps apart first.
+ */
 static const struct {
 	const char *name;
 	const char *light;
@@ -17,9 +18,9 @@ static const struct {
 	{ "grey", "#98a1ab", "#7c8692" },  { "good", "#00714f", "#3fcf9f" },
 	{ "doubt", "#8a5a00", "#f0c24b" }, { "bad", "#b8320a", "#ff8266" },
 	{ "s0", "#0072b2", "#4aa3e8" },    { "s1", "#d55e00", "#f07f2e" },
-	{ "s2", "#009e73", "#1fbf92" },    { "s3", "#cc79a7", "#dd8fba" },
-	{ "s4", "#e69f00", "#f0e442" },    { "s5", "#56b4e9", "#b3e0fa" },
-	{ "s6", "#5b2a86", "#9b7fe8" },    { "s7", "#7a7a52", "#b5b58a" },
+	{ "s2", "#56b4e9", "#b3e0fa" },    { "s3", "#009e73", "#1fbf92" },
+	{ "s4", "#e69f00", "#f0e442" },    { "s5", "#5b2a86", "#9b7fe8" },
+	{ "s6", "#cc79a7", "#dd8fba" },    { "s7", "#7a7a52", "#b5b58a" },
 };
 
 void markup_text(FILE *out, const char *text)
