@@ -38,4 +38,5 @@ sweep -s 4K:16K --batch 1,4
 streams
 memory --duration 0.2
 check --quick
+compare $out/check.json
 END
