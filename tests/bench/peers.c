@@ -62,21 +62,25 @@ static int print_row(struct transfer transfer, const struct method *const *metho
 	return fflush(stdout);
 }
 
+/* From source to destination. On H200 the driver loses up to a point at a less round distance. */
+static uint64_t distance(uint64_t bytes)
+{
+	return bytes + bytes / 4;
+}
+
 static int print_table(struct gpu *gpu, const struct method *const *methods, size_t count,
 		       struct error *err)
 {
 	static const uint64_t sizes[] = { 256 * MIB, GIB, 4 * GIB, 16 * GIB, 32 * GIB };
-	scoped(buffer_free) struct buffer src = { 0 };
-	scoped(buffer_free) struct buffer dst = { 0 };
+	scoped(buffer_free) struct buffer buffer = { 0 };
 	size_t fitting = ARRAY_SIZE(sizes);
 	uint64_t room;
 
-	if (buffer_room(gpu, 2, &room, err) < 0)
+	if (buffer_room(gpu, 1, &room, err) < 0)
 		return -1;
-	while (fitting > 1 && sizes[fitting - 1] >= room)
+	while (fitting > 1 && distance(sizes[fitting - 1]) + sizes[fitting - 1] > room)
 		fitting--;
-	if (buffer_alloc(&src, gpu, sizes[fitting - 1] + 1, err) < 0 ||
-	    buffer_alloc(&dst, gpu, sizes[fitting - 1] + 1, err) < 0)
+	if (buffer_alloc(&buffer, gpu, distance(sizes[fitting - 1]) + sizes[fitting - 1], err) < 0)
 		return -1;
 	printf("%s, %% of the rated peak\n\n| Size |", gpu->device.name);
 	for (size_t i = 0; i < count; i++)
@@ -88,8 +92,9 @@ static int print_table(struct gpu *gpu, const struct method *const *methods, siz
 	for (size_t i = 0; i < 2 * fitting; i++) {
 		struct transfer transfer = {
 			.gpu = gpu,
-			.src = { .buffer = &src, .offset = i >= fitting },
-			.dst = { .buffer = &dst },
+			.src = { .buffer = &buffer, .offset = i >= fitting },
+			.dst = { .buffer = &buffer,
+				 .offset = (int64_t)distance(sizes[i % fitting]) },
 			.bytes = sizes[i % fitting],
 		};
 
