@@ -8,7 +8,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "experiments/target.h"
-#include "run/child.h"
+#include "process/child.h"
 #include "run/worker.h"
 
 /* For what argp prints. Reports check their own writing. */

@@ -45,7 +45,7 @@ static const struct argp *const options[] = {
 
 const struct command command_copy = {
 	.name = "copy",
-	.summary = "Measure copies, reads and writes in device memory against its peak",
+	.summary = "Measure copies in device memory against its peak",
 	.options = options,
 	.settings_size = sizeof(struct copy_settings),
 	.experiment = &copy_experiment,

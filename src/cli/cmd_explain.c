@@ -127,7 +127,7 @@ static enum exit_status run(const struct request *request)
 
 const struct command command_explain = {
 	.name = "explain",
-	.summary = "Tell overhead from rate in the figures of any tool; needs no driver",
+	.summary = "Tell overhead from rate in any tool's figures; needs no driver",
 	.arguments = "SIZE=GB/S...",
 	.options = options,
 	.settings_size = sizeof(struct settings),

@@ -77,7 +77,7 @@ static const struct argp *const options[] = {
 
 const struct command command_host = {
 	.name = "host",
-	.summary = "Measure uploads and downloads from every NUMA node against the link",
+	.summary = "Measure uploads and downloads against the host link",
 	.options = options,
 	.settings_size = sizeof(struct host_settings),
 	.experiment = &host_experiment,

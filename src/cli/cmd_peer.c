@@ -45,7 +45,7 @@ static const struct argp *const options[] = {
 
 const struct command command_peer = {
 	.name = "peer",
-	.summary = "Measure transfers between every pair of GPUs against their route",
+	.summary = "Measure every pair of GPUs against its route",
 	.options = options,
 	.settings_size = sizeof(struct peer_settings),
 	.experiment = &peer_experiment,

@@ -207,7 +207,7 @@ static void release(void *settings)
 
 const struct command command_streams = {
 	.name = "streams",
-	.summary = "Show what serialises the work of several streams, and what frees it",
+	.summary = "Show what serialises streams, and what frees them",
 	.options = options,
 	.settings_size = sizeof(struct streams_settings),
 	.release = release,

@@ -115,7 +115,7 @@ static void release(void *own)
 
 const struct command command_sweep = {
 	.name = "sweep",
-	.summary = "Measure small transfers over size, batch and threads, and fit their cost",
+	.summary = "Measure small transfers over size, batch and threads",
 	.options = options,
 	.settings_size = sizeof(struct sweep_settings),
 	.release = release,

@@ -50,7 +50,9 @@ static char *help_text(const struct command *named)
 
 	FILE *out = allocated(open_memstream(&text, &size));
 
-	fputs("Measure how close an NVIDIA GPU gets to its speed of light.\n\nCommands:\n", out);
+	fputs("  or:  gpusol COMMAND [OPTION...]\n"
+	      "Measure how close an NVIDIA GPU gets to its speed of light.\n\nCommands:\n",
+	      out);
 	for (const struct command *const *command = commands; *command; command++)
 		fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
 	fputs("\nWith no command, gpusol runs copy, whose options are:\v"
@@ -107,7 +109,7 @@ void request_parse(struct request *request, int argc, char **argv)
 	autofree char **words = xcalloc((size_t)argc + 1, sizeof(*words));
 	const struct argp argp = {
 		.parser = parse_rest,
-		.args_doc = named ? named->arguments : "\nCOMMAND",
+		.args_doc = named ? named->arguments : NULL,
 		.doc = help,
 		.children = children,
 	};

@@ -34,10 +34,8 @@ static int allocate(struct buffer *buffer, uint64_t bytes, void *context, struct
 {
 	struct host_memory *memory = context;
 	struct error refusal = { 0 };
-	/* The kernel would grant more, and then kill a process to find it. */
-	double installed = (double)sysconf(_SC_PHYS_PAGES) * getpagesize();
 
-	if ((double)(bytes * memory->count) > installed / 2)
+	if (bytes * memory->count > buffer_host_room())
 		return fail(err, STATUS_SKIPPED, "that is over half of the host's memory");
 	if (map_on_node(memory, buffer, bytes, err) < 0)
 		return -1;

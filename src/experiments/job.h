@@ -9,7 +9,7 @@
 #pragma once
 
 #include "experiments/plan.h"
-#include "report/channel.h"
+#include "process/channel.h"
 #include "report/table.h"
 
 struct job {
@@ -21,11 +21,9 @@ struct job {
 	double peak_gbps; /* of the GPU's memory; NAN if it has none */
 
 	struct channel channel;
-	const struct table *table; /* of the current case */
-	size_t cases;              /* begun or passed over */
-	size_t resume;             /* the cases that earlier workers began */
-	/* The rows of those that cost a worker by a crash or a timeout, with its last "step". */
-	const json_t *lost;
+	const struct table *table;   /* of the current case */
+	size_t cases;                /* begun or passed over */
+	size_t resume;               /* the cases that earlier workers began */
 	const struct gpu *guests[2]; /* other open GPUs that the current case may ruin */
 	size_t barriers;             /* passed */
 	bool at_barrier;

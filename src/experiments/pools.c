@@ -1,18 +1,10 @@
 #include "experiments/pools.h"
 
 #include <sys/param.h>
-#include <unistd.h>
-
 const char *const path_names[PATH_COUNT] = {
 	[PATH_LOCAL] = "local", [PATH_H2D] = "h2d", [PATH_D2H] = "d2h",
 	[PATH_PEER] = "peer",   [PATH_IPC] = "ipc",
 };
-
-/* Pinning more than this would starve the machine before it failed. */
-static uint64_t host_room(void)
-{
-	return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
-}
 
 static int reach_peer(struct pools *pools, uint64_t *room, struct error *err)
 {
@@ -50,7 +42,7 @@ static int reach(struct pools *pools, uint64_t *room, struct error *err)
 	const struct gpu *gpu = pools->job->gpu;
 	bool by_host = pools->path == PATH_H2D || pools->path == PATH_D2H;
 	bool both_here = !by_host && pools->far_gpu == gpu->device.index;
-	uint64_t far_room = by_host ? host_room() : SIZE_LIMIT;
+	uint64_t far_room = by_host ? buffer_host_room() : SIZE_LIMIT;
 
 	if ((pools->path == PATH_PEER && reach_peer(pools, &far_room, err) < 0) ||
 	    (pools->path == PATH_IPC && reach_target(pools, &far_room, err) < 0) ||

@@ -1,14 +1,13 @@
 #include "experiments/streams.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "experiments/blocking.h"
 #include "experiments/scenarios.h"
 
 uint64_t streams_pin_limit(void)
 {
-	return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 4;
+	return buffer_host_room() / 2;
 }
 
 static int measure(struct job *job, struct error *err)

@@ -6,7 +6,7 @@
 
 #include "experiments/job.h"
 #include "measure/burst.h"
-#include "run/child.h"
+#include "process/child.h"
 
 /* A target is this program with this as its name. */
 #define TARGET_NAME "gpusol-target"

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/units.h"
 
@@ -118,6 +119,11 @@ void buffer_free(struct buffer *buffer)
 	if (buffer->release)
 		buffer->release(buffer);
 	*buffer = (struct buffer){ 0 };
+}
+
+uint64_t buffer_host_room(void)
+{
+	return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2;
 }
 
 int buffer_room(const struct gpu *gpu, unsigned count, uint64_t *bytes, struct error *err)

@@ -57,5 +57,8 @@ int buffer_pin(struct buffer *buffer, struct error *err);
 /* Does nothing to a buffer that is all zeros or whose allocation failed. */
 void buffer_free(struct buffer *buffer);
 
+/* Half of the host's memory. The kernel would grant more, and then kill a process to find it. */
+uint64_t buffer_host_room(void);
+
 /* How large `count` equal buffers can be, with some memory left for the driver. */
 int buffer_room(const struct gpu *gpu, unsigned count, uint64_t *bytes, struct error *err);

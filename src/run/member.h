@@ -1,8 +1,8 @@
 /* One job as the parent follows it, through as many worker processes as it takes. */
 #pragma once
 
+#include "process/child.h"
 #include "report/report.h"
-#include "run/child.h"
 
 /* What the members of a crew share. */
 struct mission {

@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 
 #include "experiments/topology.h"
-#include "run/child.h"
+#include "process/child.h"
 #include "run/probe.h"
 #include "topo/binding.h"
 
@@ -19,7 +19,6 @@ static void read_task(struct job *job, const json_t *task, struct error *err)
 		array_append(job->gpus.values, job->gpus.count,
 			     (uint64_t)json_integer_value(index));
 	job->resume = get_integer(task, "resume");
-	job->lost = get(task, "lost");
 	*place = (struct placement){
 		.locality = machine_locate(job->machine, address),
 		.pool = bitmap_new(),

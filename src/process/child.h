@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "report/channel.h"
+#include "process/channel.h"
 
 /* A worker is this program with this as its name, and its channel on this descriptor. */
 #define WORKER_NAME "gpusol-worker"

@@ -1,4 +1,4 @@
-#include "report/channel.h"
+#include "process/channel.h"
 
 #include <errno.h>
 #include <string.h>
