@@ -34,7 +34,7 @@ check_values() {
 
 	read -ra listed < <(gpusol "$1" "$2=?" --version 2>&1 | sed -n 's/.* is none of://p' | tr -d ,)
 	[ ${#listed[@]} != 0 ] || return
-	expect "gpusol $1 $2 " "${listed[@]}"
+	expect "gpusol $1 $2=" "${listed[@]}"
 	compared=true
 }
 
@@ -68,6 +68,7 @@ gpusol --size 64K --method "${methods// /,}" >/dev/null || complain "not all of 
 mkdir files && cd files && touch saved.json machine.xml || exit
 expect 'gpusol report sa' saved.json
 expect 'gpusol report --json sa' saved.json
+expect 'gpusol compare --bad-hosts sa' saved.json
 expect 'gpusol copy sa'
 expect 'gpusol --output sa' saved.json
 expect 'gpusol topo --input ma' machine.xml
