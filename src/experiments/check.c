@@ -12,18 +12,35 @@
 #include "experiments/peer.h"
 #include "experiments/regions.h"
 #include "experiments/stage.h"
+#include "judge/expectation.h"
 
 #define DEVICE_CASES 5
+#define GOOD_COPY_PCT 89
+#define GOOD_ONE_WAY_PCT 95
 #define MEMORY_PARTS 16
 #define LINK_BYTES (64 * MIB)
 #define SAMPLING_LINK ((struct sampling){ .count = 5, .seconds = 3e-3 })
 
 static const struct means by_driver = { .method = &method_driver };
 
-/* Each call searches for its own kernels: a search that was disturbed must not spoil both. */
-static int measure_device(struct job *job, struct error *err)
+/* The kernels that the first round found good, by op. All zeros for none. */
+struct winners {
+	struct means of[OP_HELPER];
+};
+
+/* After a low rate the search is made anew: one that was disturbed must not spoil both rounds. */
+static void measure_op(struct job *job, const struct workspace *space, enum op op,
+		       struct winners *winners)
 {
 	const struct means best = { .method = &method_ptx };
+	double share = copy_measure(job, space, op, best, &winners->of[op]);
+
+	if (!(share >= (op == OP_COPY ? GOOD_COPY_PCT : GOOD_ONE_WAY_PCT)))
+		winners->of[op] = (struct means){ 0 };
+}
+
+static int measure_device(struct job *job, struct winners *winners, struct error *err)
+{
 	scoped(workspace_free) struct workspace space = { 0 };
 
 	if (stage_is_over(job, DEVICE_CASES))
@@ -34,15 +51,15 @@ static int measure_device(struct job *job, struct error *err)
 	struct transfer load = workspace_copy(&space, space.sizes.values[0]);
 
 	/* Reads first: they lose the most once the card reaches its power cap. */
-	copy_measure(job, &space, OP_READ, best);
-	copy_measure(job, &space, OP_WRITE, best);
-	copy_measure(job, &space, OP_COPY, by_driver);
-	copy_measure(job, &space, OP_COPY, best);
+	measure_op(job, &space, OP_READ, winners);
+	measure_op(job, &space, OP_WRITE, winners);
+	measure_op(job, &space, OP_COPY, winners);
+	copy_measure(job, &space, OP_COPY, by_driver, &(struct means){ 0 });
 	health_load(job, &load);
 	return 0;
 }
 
-static int measure_round(struct job *job, struct error *err)
+static int measure_round(struct job *job, struct winners *winners, struct error *err)
 {
 	const struct host_settings host = {
 		.crossing = { .directions = { true, true },
@@ -55,7 +72,7 @@ static int measure_round(struct job *job, struct error *err)
 		.together = true,
 	};
 
-	return measure_device(job, err) < 0 ? -1 : host_measure(job, &host, err);
+	return measure_device(job, winners, err) < 0 ? -1 : host_measure(job, &host, err);
 }
 
 /* The driver's pushes give the rates. An IOMMU can spoil a kernel's reads alone, so they are tried.
@@ -84,22 +101,36 @@ static void measure_peers(struct job *job)
 	peer_measure(job, &pull);
 }
 
+/* Waits for the GPU to rest. If a stranger has come to it, the worker leaves it to them. */
+static bool is_ours(struct job *job, const char *moment)
+{
+	const struct check_plan *plan = job->plan->settings;
+	struct rest rest = health_rest(job, moment, true);
+
+	if (limits_waive(&plan->limits, ITEM_BUSY))
+		return true;
+	return !(rest.utilization_pct > RESTING_PCT) &&
+	       !(rest.usage.processes > 1 && !plan->limits.items[ITEM_BUSY].given);
+}
+
 static int measure(struct job *job, struct error *err)
 {
 	const struct check_plan *plan = job->plan->settings;
 	uint64_t region_bytes = regions_usual_size(&job->gpu->device, MEMORY_PARTS);
 	bool peers = !plan->quick && job->gpus.count > 1;
+	struct winners winners = { 0 };
 
 	job_expect(job, 3 + 2 * DEVICE_CASES + peers +
 				(plan->quick ? 0 : memory_cases(job, region_bytes)));
-	if (!health_rest(job, "before", true) && !plan->when_busy)
+	if (!is_ours(job, "before"))
 		return 0;
-	if (measure_round(job, err) < 0 ||
+	if (measure_round(job, &winners, err) < 0 ||
 	    (!plan->quick && memory_test(job, region_bytes, err) < 0))
 		return -1;
 	/* The pause lets go of the power cap, and outlasts a short disturbance. */
-	health_rest(job, "between", true);
-	if (measure_round(job, err) < 0)
+	if (!is_ours(job, "between"))
+		return 0;
+	if (measure_round(job, &winners, err) < 0)
 		return -1;
 	health_rest(job, "after", true);
 	if (peers) {

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "experiments/experiment.h"
+#include "judge/limits.h"
 
 struct check_plan {
-	bool quick;     /* leaves out the whole-memory test and the peers */
-	bool when_busy; /* goes on even if the GPU does not come to rest */
+	bool quick;           /* leaves out the whole-memory test and the peers */
+	struct limits limits; /* of which the worker needs only "busy" */
 };
 
 /* The plan's settings must start with a struct check_plan. */

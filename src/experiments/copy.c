@@ -1,8 +1,13 @@
 #include "experiments/copy.h"
 
+#include <math.h>
+
 #include "base/alloc.h"
 #include "experiments/rates.h"
 #include "gpu/health.h"
+#include "measure/search.h"
+
+#define SAMPLING_CHECK ((struct sampling){ .count = 5, .seconds = 3e-3 })
 
 static const struct column columns[] = {
 	COLUMN_GPU,
@@ -38,6 +43,7 @@ const struct table copy_table = {
 struct trial {
 	enum op op;
 	struct means means;
+	struct means chosen; /* in its place, without a search; zeros for none */
 	uint64_t src_offset;
 	uint64_t dst_offset;
 };
@@ -120,8 +126,9 @@ static void list_trials(const struct plan *plan, struct trials *trials)
 			add(trials, OP_COPY, methods[i], 1, 0);
 }
 
-static void run_trial(struct job *job, const struct workspace *space, const struct trial *trial,
-		      uint64_t bytes)
+/* Leaves the kernel that the search chose in the trial. Returns the share of the peak, or NAN. */
+static double run_trial(struct job *job, const struct workspace *space, struct trial *trial,
+			uint64_t bytes, struct sampling sampling)
 {
 	struct transfer transfer = workspace_copy(space, bytes);
 	struct means_name name = means_name(&trial->means);
@@ -129,7 +136,7 @@ static void run_trial(struct job *job, const struct workspace *space, const stru
 	struct error err = { 0 };
 
 	transfer.op = trial->op;
-	transfer.means = trial->means;
+	transfer.means = trial->chosen.method ? trial->chosen : trial->means;
 	transfer.src.offset = (int64_t)trial->src_offset;
 	transfer.dst.offset = (int64_t)trial->dst_offset;
 	put_integer(row, "bytes", bytes);
@@ -140,18 +147,25 @@ static void run_trial(struct job *job, const struct workspace *space, const stru
 	put_integer(row, "dst_offset", trial->dst_offset);
 	if (!job_begin(job, &copy_table, row, "measuring a %s of %s by %s", op_name(trial->op),
 		       format_size(bytes).text, name.text))
-		return;
-	if (workspace_holds(space, bytes, &err) == 0)
-		rates_measure(job, transfer, SAMPLING_FINE, row, &err);
+		return NAN;
+	if (workspace_holds(space, bytes, &err) == 0 && search_complete(&transfer, &err) == 0)
+		rates_measure(job, transfer, sampling, row, &err);
+	trial->chosen = transfer.means;
 	/* Reads are what a power cap slows, and it lingers for a moment after the load. */
-	if (trial->op == OP_READ && health_sensors(&job->gpu->device).throttle & THROTTLE_POWER_CAP)
+	if (trial->op == OP_READ && health_sensors(&job->gpu->device).power_capped)
 		job_facts(job, json_pack("{sb}", "power_capped", true));
 	job_finish(job, row, &err);
+	return get_number(row, "pct_of_peak");
 }
 
-void copy_measure(struct job *job, const struct workspace *space, enum op op, struct means means)
+double copy_measure(struct job *job, const struct workspace *space, enum op op, struct means means,
+		    struct means *chosen)
 {
-	run_trial(job, space, &(struct trial){ .op = op, .means = means }, space->sizes.values[0]);
+	struct trial trial = { .op = op, .means = means, .chosen = *chosen };
+	double share = run_trial(job, space, &trial, space->sizes.values[0], SAMPLING_CHECK);
+
+	*chosen = trial.chosen;
+	return share;
 }
 
 static int measure(struct job *job, struct error *err)
@@ -170,9 +184,13 @@ static int measure(struct job *job, struct error *err)
 	if (workspace_open(&space, job, slack, err) < 0)
 		return -1;
 	job_expect(job, space.sizes.count * trials.count);
-	for (size_t size = 0; size < space.sizes.count; size++)
-		for (size_t i = 0; i < trials.count; i++)
-			run_trial(job, &space, &trials.items[i], space.sizes.values[size]);
+	for (size_t size = 0; size < space.sizes.count; size++) {
+		for (size_t i = 0; i < trials.count; i++) {
+			struct trial trial = trials.items[i];
+
+			run_trial(job, &space, &trial, space.sizes.values[size], SAMPLING_FINE);
+		}
+	}
 	return 0;
 }
 

@@ -13,5 +13,9 @@ struct copy_settings {
 extern const struct table copy_table;
 extern const struct experiment copy_experiment;
 
-/* One case of that table, aligned and of the workspace's first size. */
-void copy_measure(struct job *job, const struct workspace *space, enum op op, struct means means);
+/*
+ * One brisk case of that table, aligned and of the workspace's first size. Unless `chosen` is all
+ * zeros it runs in place of a search; it gets what ran. Returns the share of the peak, or NAN.
+ */
+double copy_measure(struct job *job, const struct workspace *space, enum op op, struct means means,
+		    struct means *chosen);

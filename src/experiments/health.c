@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "experiments/sensors.h"
-#include "gpu/health.h"
 #include "gpu/nvml.h"
 #include "judge/expectation.h"
 
@@ -33,7 +32,7 @@ const struct table health_table = { .name = "health", .title = "Condition", .col
 static bool begin(struct job *job, json_t *row, const char *moment)
 {
 	put_text(row, "moment", moment);
-	return job_begin(job, &health_table, row, "asking NVML about the GPU's condition");
+	return job_begin(job, &health_table, row, "reading the GPU's sensors and counters");
 }
 
 static void put_state(json_t *row, const char *key, double state)
@@ -62,37 +61,42 @@ void health_count(struct job *job, const char *moment)
 		finish_with_counters(job, row);
 }
 
-static double await_rest(struct job *job)
+static struct rest look(const struct device *device)
 {
-	struct nvml_device *monitor = nvml_find(job->gpu->device.pci);
-	double utilization = nvml_utilization_pct(monitor);
-
-	for (int polls = 0; utilization > RESTING_PCT && polls < REST_POLLS; polls++) {
-		job_step(job, "waiting for the GPU to come to rest");
-		usleep(REST_POLL_MICROSECONDS);
-		utilization = nvml_utilization_pct(monitor);
-	}
-	return utilization;
+	return (struct rest){
+		.usage = health_usage(device),
+		.utilization_pct = nvml_utilization_pct(nvml_find(device->pci)),
+	};
 }
 
-bool health_rest(struct job *job, const char *moment, bool alone)
+static struct rest await_rest(struct job *job)
 {
+	struct rest rest = look(&job->gpu->device);
+
+	for (int polls = 0; rest.utilization_pct > RESTING_PCT && polls < REST_POLLS; polls++) {
+		job_step(job, "waiting for the GPU to come to rest");
+		usleep(REST_POLL_MICROSECONDS);
+		rest = look(&job->gpu->device);
+	}
+	return rest;
+}
+
+struct rest health_rest(struct job *job, const char *moment, bool alone)
+{
+	struct rest rest = { .usage = { .processes = NAN, .used_bytes = NAN },
+			     .utilization_pct = NAN };
 	json_auto_t *row = job_row(job);
 
 	if (!begin(job, row, moment))
-		return true;
-
-	double utilization = await_rest(job);
-
-	put_number(row, "utilization_pct", utilization);
+		return rest;
+	rest = await_rest(job);
+	put_number(row, "utilization_pct", rest.utilization_pct);
 	if (alone) {
-		struct usage usage = health_usage(&job->gpu->device);
-
-		put_number(row, "processes", usage.processes);
-		put_number(row, "used_bytes", usage.used_bytes);
+		put_number(row, "processes", rest.usage.processes);
+		put_number(row, "used_bytes", rest.usage.used_bytes);
 	}
 	finish_with_counters(job, row);
-	return !(utilization > RESTING_PCT);
+	return rest;
 }
 
 void health_load(struct job *job, const struct transfer *load)

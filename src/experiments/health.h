@@ -5,18 +5,24 @@
 #pragma once
 
 #include "experiments/job.h"
+#include "gpu/health.h"
 
 extern const struct table health_table;
+
+/* What a GPU shows when we leave it alone. NAN where that is unknown. */
+struct rest {
+	double utilization_pct;
+	struct usage usage;
+};
 
 /* Records the error counters. */
 void health_count(struct job *job, const char *moment);
 
 /*
  * The same, once our own work has faded from the utilisation. `alone` says that no other worker has
- * a context on the GPU, so that its processes and its memory tell of strangers. False if the GPU
- * does not come to rest.
+ * a context on the GPU, so that its processes and its memory tell of strangers.
  */
-bool health_rest(struct job *job, const char *moment, bool alone);
+struct rest health_rest(struct job *job, const char *moment, bool alone);
 
 /* Records the sensors while the transfer runs, as the moment "load". */
 void health_load(struct job *job, const struct transfer *load);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "experiments/health.h"
@@ -10,11 +11,13 @@
 #include "experiments/soak.h"
 #include "experiments/stage.h"
 #include "measure/contents.h"
-#include "measure/search.h"
 #include "measure/verify.h"
 
 #define USUAL_PARTS 32
 #define OFFSET_LIMIT 8
+#define LAGGING_SHARE 0.95
+#define PAUSE_MICROSECONDS 300000
+#define PAUSE_LIMIT 10
 /* Rounding loses a little. Beyond this share of the free memory, the test is not of the whole. */
 #define REFUSAL_SHARE 0.1
 
@@ -30,7 +33,7 @@ static const struct column columns[] = {
 	{ .key = "error_offsets", .unit = "B" },
 	{ .key = "flipped_bits" },
 	{ .key = "payload_gbps", .unit = "GB/s" },
-	COLUMN_GBPS("traffic_gbps", "Read"),
+	COLUMN_GBPS("traffic_gbps", "Traffic"),
 	COLUMN_PCT_OF_PEAK,
 	{ .key = "attempts_gbps", .unit = "GB/s" },
 	{ .key = "cached", .heading = "Cached" },
@@ -46,6 +49,13 @@ const struct table memory_table = {
 		   .value = "traffic_gbps",
 		   .x = "offset",
 		   .ceiling = "peak_gbps" },
+};
+
+/* What is kept from one region to the next. */
+struct survey {
+	struct means means;
+	double best_gbps;
+	unsigned pauses;
 };
 
 struct region {
@@ -106,36 +116,45 @@ static int test_contents(struct region *region, json_t *row, struct error *err)
 			    "in the pattern and its complement", err);
 }
 
-/* Twice, and the better counts: one noisy moment must not mark a region as slow. */
-static int measure_rate(const struct job *job, struct transfer read, json_t *row, struct error *err)
+static int attempt_rate(const struct job *job, struct transfer copy, json_t *row, struct error *err)
 {
-	json_auto_t *rates = json_array();
+	json_auto_t *result = json_object();
 
-	for (int attempt = 0; attempt < 2; attempt++) {
-		json_auto_t *result = json_object();
-
-		if (rates_measure(job, read, SAMPLING_BRISK, result, err) < 0)
-			return -1;
-		json_array_append(rates, get(result, "traffic_gbps"));
-		if (!(get_number(row, "traffic_gbps") >= get_number(result, "traffic_gbps")))
-			json_object_update(row, result);
-	}
-	put(row, "attempts_gbps", json_incref(rates));
+	if (rates_measure(job, copy, SAMPLING_BRISK, result, err) < 0)
+		return -1;
+	if (!get(row, "attempts_gbps"))
+		put(row, "attempts_gbps", json_array());
+	json_array_append(get(row, "attempts_gbps"), get(result, "traffic_gbps"));
+	if (!(get_number(row, "traffic_gbps") >= get_number(result, "traffic_gbps")))
+		json_object_update(row, result);
 	return 0;
 }
 
-static struct transfer read_of(const struct buffer *buffer, struct means means)
+/*
+ * Checking data takes so much power that a healthy card can run into its cap, and then lose nearly
+ * half its rate for a moment. So if a region lags, its second measurement waits.
+ */
+static int measure_rate(struct job *job, struct survey *survey, const struct buffer *region,
+			json_t *row, struct error *err)
 {
-	return (struct transfer){
-		.gpu = buffer->gpu,
-		.op = OP_READ,
-		.src = { .buffer = buffer },
-		.bytes = buffer->bytes,
-		.means = means,
-	};
+	struct transfer copy = region_copy(region, survey->means);
+
+	if (attempt_rate(job, copy, row, err) < 0)
+		return -1;
+
+	bool lags = get_number(row, "traffic_gbps") < LAGGING_SHARE * survey->best_gbps &&
+		    !get_flag(row, "cached");
+
+	if (lags && survey->pauses++ < PAUSE_LIMIT)
+		usleep(PAUSE_MICROSECONDS);
+	if (attempt_rate(job, copy, row, err) < 0)
+		return -1;
+	if (!get_flag(row, "cached"))
+		survey->best_gbps = fmax(survey->best_gbps, get_number(row, "traffic_gbps"));
+	return 0;
 }
 
-static void test_region(struct job *job, struct region region, struct means reader)
+static void test_region(struct job *job, struct survey *survey, struct region region)
 {
 	json_auto_t *offsets = json_array();
 	json_auto_t *row = job_row(job);
@@ -148,27 +167,11 @@ static void test_region(struct job *job, struct region region, struct means read
 	if (!job_begin(job, &memory_table, row, "testing the memory from %s",
 		       format_size(region.offset).text))
 		return;
-	if (test_contents(&region, row, &err) == 0 && reader.kernel &&
-	    measure_rate(job, read_of(region.place.buffer, reader), row, &err) < 0 &&
+	if (test_contents(&region, row, &err) == 0 &&
+	    measure_rate(job, survey, region.place.buffer, row, &err) < 0 &&
 	    err.status == STATUS_CORRUPT)
 		put(row, "errors", json_null());
 	job_finish(job, row, &err);
-}
-
-/* One kernel reads every region, so that their rates compare. Without one there are no rates. */
-static int choose_reader(struct job *job, const struct buffer *buffer, struct means *reader,
-			 struct error *err)
-{
-	struct transfer read = read_of(buffer, (struct means){ .method = &method_ptx });
-	struct error failure = { 0 };
-
-	job_step(job, "choosing a kernel to read the memory");
-	if (search_complete(&read, &failure) < 0 && failure.status != STATUS_SKIPPED)
-		return fail(err, failure.status, "%s", failure.text);
-	if (!read.means.kernel)
-		job_remark(job, "The regions have no rates: %s.", failure.text);
-	*reader = read.means;
-	return 0;
 }
 
 /* All is written before any is read, so two addresses that share a cell spoil each other. */
@@ -215,18 +218,18 @@ int memory_test(struct job *job, uint64_t region_bytes, struct error *err)
 {
 	scoped(regions_free) struct regions regions = { 0 };
 	struct region region = { .pattern = pattern_new() };
-	struct means reader;
+	struct survey survey = { .best_gbps = NAN };
 
 	if (stage_is_over(job, memory_cases(job, region_bytes)))
 		return 0;
 	if (regions_claim(&regions, job, region_bytes, err) < 0 ||
-	    choose_reader(job, &regions.items[0], &reader, err) < 0 ||
+	    regions_choose_means(&regions, job, &survey.means, err) < 0 ||
 	    fill_all(job, &regions, region.pattern, err) < 0)
 		return -1;
 	for (size_t i = 0; i < regions.count; i++) {
 		region.place.buffer = &regions.items[i];
 		region.bytes = regions.items[i].bytes;
-		test_region(job, region, reader);
+		test_region(job, &survey, region);
 		region.offset += region.bytes;
 		region.pattern = pattern_after(region.pattern, (int64_t)region.bytes);
 	}

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "judge/expectation.h"
+#include "measure/search.h"
 
 uint64_t regions_usual_size(const struct device *device, unsigned parts)
 {
@@ -53,4 +54,32 @@ void regions_free(struct regions *regions)
 		buffer_free(&regions->items[i]);
 	free(regions->items);
 	*regions = (struct regions){ 0 };
+}
+
+struct transfer region_copy(const struct buffer *region, struct means means)
+{
+	uint64_t half = region->bytes / 2 - region->bytes / 2 % GUARD_BYTES;
+
+	return (struct transfer){
+		.gpu = region->gpu,
+		.op = OP_COPY,
+		.src = { .buffer = region },
+		.dst = { .buffer = region, .offset = (int64_t)half },
+		.bytes = half - GUARD_BYTES, /* the destination's guard lies between the two */
+		.means = means,
+	};
+}
+
+int regions_choose_means(const struct regions *regions, struct job *job, struct means *means,
+			 struct error *err)
+{
+	struct transfer copy =
+		region_copy(&regions->items[0], (struct means){ .method = &method_ptx });
+	struct error failure = { 0 };
+
+	job_step(job, "choosing a kernel for copies in each region");
+	if (search_complete(&copy, &failure) < 0 && failure.status != STATUS_SKIPPED)
+		return fail(err, failure.status, "%s", failure.text);
+	*means = copy.means.kernel ? copy.means : (struct means){ .method = &method_driver };
+	return 0;
 }

@@ -22,3 +22,10 @@ size_t regions_most(const struct device *device, uint64_t size);
 /* Fails with STATUS_SKIPPED if nothing can be had. Free them even after a failure. */
 int regions_claim(struct regions *regions, struct job *job, uint64_t size, struct error *err);
 void regions_free(struct regions *regions);
+
+/* A copy from one half of a region to the other. */
+struct transfer region_copy(const struct buffer *region, struct means means);
+
+/* The best kernel for such copies, or the driver if none can run. Spoils the first region. */
+int regions_choose_means(const struct regions *regions, struct job *job, struct means *means,
+			 struct error *err);

@@ -31,6 +31,7 @@ static void observe(void *context)
 	if (!now.throttle_known)
 		return;
 	highest->throttle |= now.throttle;
+	highest->power_capped |= now.power_capped;
 	watch->readings++;
 	watch->slowed += (now.throttle & SLOWDOWN) != 0;
 }
@@ -74,6 +75,7 @@ int sensors_record(const struct transfer *load, double seconds, json_t *row, str
 	put_number(row, "power_w", round(watch.highest.power_w));
 	put_number(row, "slowdown_pct",
 		   watch.readings ? 100.0 * watch.slowed / watch.readings : NAN);
+	put_flag(row, "power_capped", watch.highest.power_capped);
 	put_throttle(row, watch.highest.throttle);
 	return 0;
 }

@@ -8,7 +8,7 @@
 		{ .key = "sm_clock_mhz", .heading = "SM", .unit = "MHz" },                         \
 		{ .key = "temperature_c", .heading = "Temp", .unit = "C" },                        \
 		{ .key = "power_w", .heading = "Power", .unit = "W" },                             \
-		{ .key = "slowdown_pct", .unit = "%" },                                            \
+		{ .key = "slowdown_pct", .unit = "%" }, { .key = "power_capped" },                 \
 	{                                                                                          \
 		.key = "throttle", .heading = "Throttled by"                                       \
 	}

@@ -8,7 +8,6 @@
 #include "experiments/regions.h"
 #include "experiments/sensors.h"
 #include "experiments/stage.h"
-#include "measure/search.h"
 
 /* A window lasts a second, as far as that gives a number of them between these. */
 #define FEWEST_WINDOWS 5
@@ -63,21 +62,6 @@ static void soak_free(struct soak *soak)
 	regions_free(&soak->regions);
 }
 
-/* From one half of a region to the other, with room between them for the guard bytes. */
-static struct transfer copy_within(const struct buffer *region, struct means means)
-{
-	uint64_t half = region->bytes / 2 - region->bytes / 2 % GUARD_BYTES;
-
-	return (struct transfer){
-		.gpu = region->gpu,
-		.op = OP_COPY,
-		.src = { .buffer = region },
-		.dst = { .buffer = region, .offset = (int64_t)half },
-		.bytes = half - GUARD_BYTES,
-		.means = means,
-	};
-}
-
 /* A much smaller region at the end would show as a dip in the rate. */
 static struct transfer next_copy(struct soak *soak)
 {
@@ -86,20 +70,7 @@ static struct transfer next_copy(struct soak *soak)
 	do
 		region = &soak->regions.items[soak->turn++ % soak->regions.count];
 	while (region->bytes < soak->regions.items[0].bytes / 2);
-	return copy_within(region, soak->means);
-}
-
-static int choose_means(struct soak *soak, struct job *job, struct error *err)
-{
-	struct transfer copy =
-		copy_within(&soak->regions.items[0], (struct means){ .method = &method_ptx });
-	struct error failure = { 0 };
-
-	job_step(job, "choosing a kernel for the soak");
-	if (search_complete(&copy, &failure) < 0 && failure.status != STATUS_SKIPPED)
-		return fail(err, failure.status, "%s", failure.text);
-	soak->means = copy.means.kernel ? copy.means : (struct means){ .method = &method_driver };
-	return 0;
+	return region_copy(region, soak->means);
 }
 
 /* The rate is the mean over the window, not the median: a stall is what a soak looks for. */
@@ -146,7 +117,7 @@ int soak_run(struct job *job, uint64_t region_bytes, double seconds, struct erro
 	if (!windows || stage_is_over(job, windows))
 		return 0;
 	if (regions_claim(&soak.regions, job, region_bytes, err) < 0 ||
-	    choose_means(&soak, job, err) < 0)
+	    regions_choose_means(&soak.regions, job, &soak.means, err) < 0)
 		return -1;
 	for (size_t i = 0; i < windows; i++) {
 		double length = seconds / (double)windows;

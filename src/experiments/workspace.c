@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "measure/load.h"
 
-#define LEAST_DEFAULT_BYTES MIB
+#define LEAST_DEFAULT_BYTES (64 * KIB)
 
 static int allocate(struct workspace *space, struct gpu *gpu, uint64_t bytes, struct error *err)
 {

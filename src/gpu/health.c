@@ -14,6 +14,7 @@
 #define NVML_VOLATILE_ECC 0
 
 #define PROCESS_LIMIT 256
+#define CAPPED_CLOCK_SHARE 0.95
 
 /* The slices of a card share its PCI address, but not its memory or its processes. */
 static struct nvml_device *find_owner(const struct device *device)
@@ -135,5 +136,10 @@ struct sensors health_sensors(const struct device *device)
 		     (struct nvml_device *, unsigned long long *), monitor, &sensors.throttle) ||
 		NVML(nvmlDeviceGetCurrentClocksThrottleReasons,
 		     (struct nvml_device *, unsigned long long *), monitor, &sensors.throttle);
+	sensors.power_capped =
+		sensors.throttle & THROTTLE_POWER_CAP &&
+		NVML(nvmlDeviceGetMaxClockInfo, (struct nvml_device *, int, unsigned *), monitor,
+		     NVML_CLOCK_SM, &value) &&
+		sensors.sm_mhz < CAPPED_CLOCK_SHARE * value;
 	return sensors;
 }

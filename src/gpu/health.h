@@ -38,6 +38,8 @@ struct sensors {
 	double power_w;
 	bool throttle_known;
 	unsigned long long throttle;
+	/* The cap has lowered the clock. Its bit alone flickers on a healthy card at full speed. */
+	bool power_capped;
 };
 
 struct sensors health_sensors(const struct device *device);

@@ -126,8 +126,9 @@ struct diagnosis diagnose_device(const struct evidence *evidence)
 				 load->memory_mhz, rated);
 	if (strstr(load->throttle, "application-clocks"))
 		return diagnosis(CAUSE_LOW_CLOCK, "its clocks are held down by a setting");
-	if (strstr(load->throttle, "power-cap"))
-		return diagnosis(CAUSE_POWER_CAP, "under load it is at its power limit");
+	if (load->power_capped)
+		return diagnosis(CAUSE_POWER_CAP,
+				 "under load its power limit holds the SM clock down");
 	if (isnan(load->memory_mhz))
 		return diagnosis(CAUSE_SLOW_MEMORY, "its clock could not be read");
 	return diagnosis(CAUSE_SLOW_MEMORY, "the memory runs at %g MHz and nothing throttles it",

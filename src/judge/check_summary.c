@@ -226,9 +226,8 @@ char *check_brief(const json_t *report)
 	autofree char *who =
 		gpu ? xasprintf("GPU %g (%.16s)", get_number(gpu, "index"), get_text(gpu, "pci"))
 		    : xstrdup("node");
-	autofree char *line = xasprintf("%s: %s %s: %s: %.*s; %s", get_text(row, "verdict"), who,
-					get_text(row, "item"), get_text(row, "cause"),
-					BRIEF_FINDING_LIMIT, found, tally);
+	autofree char *line = xasprintf("%s: %s: %s: %.*s; %s", get_text(row, "verdict"), who,
+					get_text(row, "cause"), BRIEF_FINDING_LIMIT, found, tally);
 
 	return text_printable(line);
 }

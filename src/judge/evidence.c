@@ -77,6 +77,7 @@ static void take_load(struct load *load, const json_t *row)
 
 	load->memory_mhz = fmax(load->memory_mhz, get_number(row, "memory_clock_mhz"));
 	load->temperature_c = fmax(load->temperature_c, get_number(row, "temperature_c"));
+	load->power_capped |= get_flag(row, "power_capped");
 	if (!(slowdown < load->slowdown_pct))
 		load->throttle = get_text(row, "throttle");
 	load->slowdown_pct = load->readings ? (load->slowdown_pct * load->readings + slowdown) /
@@ -88,9 +89,7 @@ static void take_load(struct load *load, const json_t *row)
 /* A reading that NVML refused is still a row with the other readings. A lost one is not. */
 static bool is_nvml_failure(const json_t *row)
 {
-	return get(row, "moment") && !has_text(row, "status", "timeout") &&
-	       strstr(get_text(row, "reason"), "NVML") &&
-	       !strstr(get_text(row, "reason"), "worker");
+	return get(row, "moment") && strstr(get_text(row, "reason"), "NVML");
 }
 
 static void take_health(struct evidence *evidence, json_t *row)

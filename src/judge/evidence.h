@@ -30,7 +30,8 @@ struct load {
 	unsigned readings;
 	double memory_mhz; /* the highest */
 	double temperature_c;
-	double slowdown_pct;  /* the mean */
+	double slowdown_pct; /* the mean */
+	bool power_capped;
 	const char *throttle; /* the reasons, from the reading with the most slowdown */
 };
 

@@ -15,7 +15,7 @@ char *rate_command(const struct evidence *evidence, enum rate_kind kind)
 		bytes % MIB ? xasprintf("%" PRIu64, bytes) : xasprintf("%" PRIu64 "M", bytes / MIB);
 
 	if (kind == RATE_UPLOAD || kind == RATE_DOWNLOAD)
-		return xasprintf("host --direction %s --memory pinned --method driver --size %s",
+		return xasprintf("host --direction %s " HOST_CASE " --no-together --size %s",
 				 kind == RATE_UPLOAD ? "h2d" : "d2h", size);
 	return xasprintf("copy --method %s --size %s --src-offset 0",
 			 kind == RATE_DRIVER_COPY ? "driver,ptx" : "ptx", size);
@@ -89,13 +89,13 @@ static void judge_regions(struct hearing *hearing)
 	struct finding finding = finding_on(hearing, ITEM_REGION, evenness.below_pct);
 
 	if (!evenness.slowest) {
-		finding_missing(hearing, ITEM_REGION, evidence->rates[RATE_READ].failure);
+		finding_missing(hearing, ITEM_REGION, NULL);
 		return;
 	}
 	finding.attempts = json_array_size(get(evenness.slowest, "attempts_gbps")) > 1 ? 2 : 1;
 	finding.diagnosis = diagnose_device(evidence);
 	finding.command = "memory";
-	finding_add(hearing, finding, "the region at %s reads %.1f%% below the median",
+	finding_add(hearing, finding, "the region at %s is %.1f%% below the median",
 		    format_size(get_integer(evenness.slowest, "offset")).text, finding.value);
 }
 

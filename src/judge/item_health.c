@@ -26,8 +26,14 @@ static void judge_wrong_data(struct hearing *hearing)
 	finding.diagnosis = diagnosis(on_link ? CAUSE_LINK_ERRORS : CAUSE_BAD_MEMORY, "%s",
 				      get_text(evidence->corrupt, "reason"));
 	finding.command = on_link ? "host" : !strcmp(table, "copy") ? "copy" : "memory";
-	finding_add(hearing, finding, "wrong data %s",
-		    on_link ? "crossed the host link" : "came from its memory");
+
+	const char *where = on_link ? "crossed the host link" : "came from its memory";
+
+	if (isnan(finding.value))
+		finding_add(hearing, finding, "wrong data %s", where);
+	else
+		finding_add(hearing, finding, "%.0f wrong byte%s %s", finding.value,
+			    finding.value == 1 ? "" : "s", where);
 }
 
 static void judge_data(struct hearing *hearing)

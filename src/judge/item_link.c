@@ -74,7 +74,7 @@ static void judge_training(struct hearing *hearing, const struct aspect *aspect)
 			 : diagnosis(CAUSE_SLOT, "%s%s allows no more; the card can do %s",
 				     *bridge ? "port " : "the slot", bridge,
 				     get_text(link, "card_link"));
-	finding.command = "host --direction h2d --memory pinned --method driver";
+	finding.command = "host --direction h2d " HOST_CASE;
 	finding_add(hearing, finding, "the link runs at %s%g", aspect->prefix, value);
 }
 

@@ -21,5 +21,8 @@ void judge_device(struct hearing *hearing);
 /* pcie-speed, pcie-width, pcie-replays, upload and download. */
 void judge_host_link(struct hearing *hearing);
 
+/* The options that narrow gpusol host to the kind of transfer that is judged. */
+#define HOST_CASE "--memory pinned --method driver --no-duplex --no-latency"
+
 /* The words of the command that measures a rate again. The caller frees them. */
 char *rate_command(const struct evidence *evidence, enum rate_kind kind);

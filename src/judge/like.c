@@ -150,7 +150,7 @@ static void judge_uplink(struct hearing *hearing, const struct comparison *with)
 	finding.attempts = together->attempts;
 	finding.diagnosis = diagnosis(CAUSE_SHARED_UPLINK, "it gets %.1f GB/s then, and %.1f alone",
 				      together->gbps, rates[RATE_UPLOAD].gbps);
-	finding.command = "host --direction h2d --memory pinned --method driver";
+	finding.command = "host --direction h2d " HOST_CASE;
 	finding.everyone = true;
 	finding_add(hearing, finding, "when all GPUs upload at once it is %.1f%% below like GPUs",
 		    below_like);

@@ -34,7 +34,6 @@ static const struct {
 	[ITEM_READ] = { .name = "read", .unit = "%", UNDER(92, 85), .elsewhere = 65 },
 	[ITEM_WRITE] = { .name = "write", .unit = "%", UNDER(92, 85), .elsewhere = 65 },
 	[ITEM_DRIVER_COPY] = { .name = "driver-copy", .unit = "x", UNDER(0.9, NAN) },
-	/* A healthy card that reaches its power cap in mid-test reads up to 7% slower from then. */
 	[ITEM_REGION] = { .name = "region", .unit = "% below", FROM(10, 25) },
 	[ITEM_MEMORY_CLOCK] = { .name = "memory-clock", .unit = "%", UNDER(97, 90) },
 	[ITEM_SLOWDOWN] = { .name = "slowdown", .unit = "%", FROM(30, 75) },

@@ -103,7 +103,7 @@ static void describe_rates(const struct evidence *evidence, struct sentences *ou
 
 	if (evenness.slowest)
 		sentences_add(out,
-			      "The median region reads at %.1f GB/s, and the slowest, at %s, is "
+			      "The median region copies at %.1f GB/s, and the slowest, at %s, is "
 			      "%.1f%% below that%s.",
 			      evenness.median_gbps,
 			      format_size(get_integer(evenness.slowest, "offset")).text,
@@ -192,5 +192,15 @@ enum exit_status memory_outcome(const json_t *report, struct error *why)
 			return EXIT_FAULT;
 		}
 	}
-	return outcome_of(report, why);
+
+	enum exit_status status = outcome_of(report, why);
+
+	/* The readings of the counters are results to outcome_of(), and so hide that there is none.
+	 */
+	for (size_t i = 0; i < dossier.count; i++)
+		if (dossier.gpus[i].failure)
+			error_set(why, STATUS_ERROR, "GPU %g: %s",
+				  get_number(dossier.gpus[i].gpu, "index"),
+				  get_text(dossier.gpus[i].failure, "reason"));
+	return status;
 }

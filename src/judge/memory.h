@@ -3,7 +3,7 @@
 
 #include "report/report.h"
 
-/* How evenly the regions of a GPU read. Those that are too small to tell are left out. */
+/* How even the rates of a GPU's regions are. Those that are too small to tell are left out. */
 struct evenness {
 	const json_t *slowest; /* NULL if no region has a rate */
 	double median_gbps;

@@ -4,7 +4,7 @@
  *
  *   stuck   bit 3 of its bytes at 5000 and 9000 is always set
  *   alias   what is written to its first 64 bytes lands in the region before it too
- *   slow    it is read at half the rate
+ *   slow    a copy from it runs at half the rate
  */
 #include <string.h>
 
@@ -18,15 +18,15 @@ static int region_count;
 
 static int region_of(int gpu, const struct work *work)
 {
-	CUdeviceptr address = work->kind == WORK_READ ? work->src : work->dst;
+	CUdeviceptr address = work->kind == WORK_WRITE ? work->dst : work->src;
 
-	if (work->kind == WORK_COPY ||
+	if (work->kind != WORK_COPY &&
 	    (double)work->bytes != fake_number(gpu, "region_bytes", 512 << 10))
 		return -1;
 	for (int i = 0; i < region_count; i++)
 		if (regions[i] == address)
 			return i;
-	if (region_count == REGION_LIMIT)
+	if (region_count == REGION_LIMIT || work->kind != WORK_WRITE)
 		return -1;
 	regions[region_count] = address;
 	return region_count++;
@@ -41,8 +41,8 @@ double fake_cells(const struct work *work)
 	fake_progress(gpu, work->name);
 	if (region < 0)
 		return 1;
-	if (work->kind == WORK_READ)
-		return region == fake_number(gpu, "slow", -1) ? 0.5 : 1;
+	if (work->kind != WORK_WRITE)
+		return work->kind == WORK_COPY && region == fake_number(gpu, "slow", -1) ? 0.5 : 1;
 	if (region == fake_number(gpu, "stuck", -1)) {
 		dst[5000] |= 8;
 		dst[9000] |= 8;

@@ -75,6 +75,7 @@ struct memory_info {
 
 NVML_ENTRY(nvmlDeviceGetMemoryInfo_v2, struct nvml_device *device, struct memory_info *info)
 {
+	fake_progress(device->gpu, __func__);
 	RETURN_IF(answer_long(device, "held_mib", &info->used));
 	info->used = (info->used << 20) + (has_context(device) ? CONTEXT_BYTES : 0);
 	info->total = TOTAL_BYTES;
@@ -112,6 +113,12 @@ NVML_ENTRY(nvmlDeviceGetTemperature, struct nvml_device *device, int sensor, uns
 {
 	(void)sensor;
 	return fake_nvml_answer(device, "temperature", 45, celsius);
+}
+
+NVML_ENTRY(nvmlDeviceGetMaxClockInfo, struct nvml_device *device, int clock, unsigned *mhz)
+{
+	return clock == 1 ? fake_nvml_answer(device, "max_sm_mhz", 1980, mhz)
+			  : NVML_ERROR_NOT_SUPPORTED;
 }
 
 NVML_ENTRY(nvmlDeviceGetPowerUsage, struct nvml_device *device, unsigned *milliwatts)

@@ -1,0 +1,168 @@
+/* gpusol check: healthy nodes, its options, and evidence that is missing or arrives late. */
+#include "support/verdicts.h"
+
+#define QUICK "gpusol check --quick --json "
+#define TWO_SOCKETS "HWLOC_XMLFILE=$SOURCE/tests/data/two-sockets.xml "
+#define FAKE_NUMA "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=libcuda.so.1 "
+
+START_TEST(a_healthy_node_passes_every_item)
+{
+	struct result run = shell(SMALL_GPU "gpus=8", "gpusol check --json --strict --expect-gpus 8");
+
+	assert_status(run, 0);
+	ck_assert_str_eq(run.err, "");
+	assert_text(run.report, "verdict", "pass");
+	ck_assert_uint_eq(count_rows(run.report, "check", "{'verdict': 'pass'}"), 8 * 21 + 1);
+	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'ok'}"), 56 * 3);
+	assert_near(item_of(run.report, 7, "copy"), "value", 90, 0.01);
+	assert_near(item_of(run.report, 7, "copy"), "limit", 87, 0.01);
+	assert_contains(notes_of(run.report), "Verdict: pass. 8 GPUs pass.");
+}
+END_TEST
+
+/* What each row holds is true of GPU 0's item, and the node has the same verdict. */
+static const struct {
+	const char *fake;
+	const char *command;
+	const char *item;
+	const char *verdict;
+	const char *cause;
+} cases[] = {
+	/* The last run's load is still in the utilisation. */
+	{ "utilization=100;then_at=nvmlDeviceGetMemoryInfo_v2;then_count=4;then=utilization=0", QUICK, "busy", "pass", "" },
+	{ "throttle=4;ecc_errors=3;replays=9", QUICK, "ecc", "pass", "" },
+	{ "held_mib=400;processes=1", QUICK "--limit busy=1024", "busy", "pass", "" },
+	{ "major=8;speed=0.75", QUICK, "copy", "pass", "" },
+	{ "major=8;speed=0.7", QUICK, "copy", "fail", "slow memory" },
+	{ "mig=1;speed=0.75", QUICK, "copy", "pass", "" },
+	{ "pcie_width=8", QUICK "--limit pcie-width=8", "upload", "pass", "" },
+	{ "pcie_width=4", QUICK "--limit pcie-width=8", "pcie-width", "fail", "narrow link" },
+	{ "pinned_gbps=43", QUICK "--strict", "upload", "fail", "host" },
+	{ "remap_pending=1", QUICK "--strict", "row-remap", "fail", "pending remap" },
+	{ "nvml=0", QUICK, "sensors", "unknown", "no sensors" },
+	{ "most_pinned=0", QUICK, "upload", "unknown", "not tested" },
+	{ "l2=65536", QUICK, "copy", "unknown", "not tested" },
+	{ "largest_allocation=40000", "gpusol check --json", "data", "unknown", "not tested" },
+	/* The second round never comes. */
+	{ "speed=0.5;" BETWEEN_ROUNDS("0", "fail=cuMemAlloc_v2"), QUICK, "copy", "unknown", "not tested" },
+	{ "node=4;remote_gbps=27", TWO_SOCKETS FAKE_NUMA QUICK "--numa-node 0 --limit gpus=off", "upload", "unknown", "remote memory" },
+	{ "gpus=2;0:pinned_gbps=27;1:processes=1", QUICK, "upload", "unknown", "shared uplink" },
+	{ "gpus=4;0:uplink=a;1:uplink=a", QUICK, "uplink", "warn", "shared uplink" },
+	{ "gpus=4;uplink=a;2:uplink=b;3:uplink=b", QUICK, "uplink", "pass", "" },
+	{ "gpus=2;0:name=Other;0:speed=0.97", QUICK, "copy", "pass", "" },
+};
+
+START_TEST(an_item_gets_its_verdict)
+{
+	autofree char *fake = xasprintf(SMALL_GPU "%s", cases[_i].fake);
+	struct result run = shell(fake, "%s", cases[_i].command);
+	const json_t *row = item_of(run.report, 0, cases[_i].item);
+
+	assert_text(row, "verdict", cases[_i].verdict);
+	assert_text(row, "cause", cases[_i].cause);
+	ck_assert_msg(has_text(run.report, "verdict", cases[_i].verdict), "%s", notes_of(run.report));
+}
+END_TEST
+
+START_TEST(one_low_measurement_fails_nothing_and_both_are_kept)
+{
+	struct result run = shell(SMALL_GPU "speed=0.5;pinned_gbps=9;" BETWEEN_ROUNDS("0", "speed=1,pinned_gbps=54"), QUICK);
+
+	assert_status(run, 0);
+	assert_near(the_row(run.report, "copy", "{'op': 'read', 'attempt': 1}"), "pct_of_peak", 48, 0.01);
+	assert_near(the_row(run.report, "copy", "{'op': 'read', 'attempt': 2}"), "pct_of_peak", 96, 0.01);
+	assert_near(the_row(run.report, "host", "{'direction': 'h2d', 'attempt': 1}"), "payload_gbps", 9, 0.01);
+}
+END_TEST
+
+START_TEST(a_pass_says_what_it_does_not_cover)
+{
+	struct result run = shell(SMALL_GPU "integrated=1;major=8;ecc_errors=-1", QUICK "--limit slowdown=off");
+	struct result older = shell(SMALL_GPU "major=8", QUICK);
+
+	assert_status(run, 0);
+	assert_contains(notes_of(run.report), "copy, read, write, memory-clock, ecc, upload, download.");
+	assert_contains(notes_of(run.report), "Turned off by --limit: slowdown.");
+	assert_contains(notes_of(run.report), "leaves out the whole-memory test");
+	ck_assert(get_flag(item_of(older.report, 0, "copy"), "uncalibrated"));
+}
+END_TEST
+
+START_TEST(a_busy_gpu_is_left_alone)
+{
+	struct result run = shell(SMALL_GPU "gpus=3;1:processes=1;trace=cuDevicePrimaryCtxRetain",
+				  "gpusol check --brief; cut -c1 calls | sort -u");
+
+	assert_contains(run.out, "unknown: GPU 1 (0000:a1:00.0)");
+	assert_contains(run.out, "\n0\n2\n");
+}
+END_TEST
+
+static const struct {
+	const char *fake;
+	const char *command;
+	int status;
+	const char *cause;
+} counts[] = {
+	{ "", QUICK "--expect-gpus 2", 1, "missing GPU" },
+	{ "gpus=0", QUICK "--expect-gpus 2", 1, "missing GPU" },
+	{ "gpus=2", QUICK "--expect-gpus 1", 0, "extra GPU" },
+	{ "", "CUDA_VISIBLE_DEVICES=0 " TWO_SOCKETS QUICK "--expect-gpus 2", 3, "hidden GPU" },
+	{ "", TWO_SOCKETS QUICK, 0, "missing GPU" },
+};
+
+START_TEST(the_gpus_are_counted)
+{
+	autofree char *fake = xasprintf(SMALL_GPU "%s", counts[_i].fake);
+	struct result run = shell(fake, "unset CUDA_VISIBLE_DEVICES; %s", counts[_i].command);
+
+	assert_status(run, counts[_i].status);
+	assert_text(item_of(run.report, -1, "gpus"), "cause", counts[_i].cause);
+}
+END_TEST
+
+START_TEST(a_driver_that_does_not_start_is_unknown)
+{
+	struct result run = shell("fail=cuInit;error=802", "gpusol check --brief --expect-gpus 8");
+
+	assert_status(run, 3);
+	assert_contains(run.out, "unknown: node");
+	assert_contains(run.err, "Fabric Manager");
+}
+END_TEST
+
+START_TEST(an_interrupted_check_is_unknown)
+{
+	struct result run = shell(SMALL_GPU BETWEEN_ROUNDS("0", "hang=cuMemcpyDtoDAsync_v2"),
+				  QUICK "& until test -s hung; do sleep 0.02; done; kill $!; wait $!");
+
+	assert_status(run, 3);
+	assert_text(report_gpu(run.report, 0), "verdict", "unknown");
+	assert_contains(get_text(item_of(run.report, -1, "tested"), "evidence"), "SIGTERM");
+}
+END_TEST
+
+static const char *const repeated[] = { "speed=0.5", "driver_efficiency=0.5", "pinned_gbps=9", "pcie_width=8", "gpus=2;0:peer_gbps=9" };
+
+START_TEST(the_command_that_repeats_a_case_runs)
+{
+	autofree char *fake = xasprintf(SMALL_GPU "%s", repeated[_i]);
+	struct result run = shell(fake, "gpusol check | sed -n 's/^Repeat: //p' >again; test -s again && sh -e again");
+
+	assert_status(run, 0);
+	assert_contains(run.out, "GB/s");
+}
+END_TEST
+
+const struct test tests[] = {
+	TEST(a_healthy_node_passes_every_item),
+	TEST_EACH(an_item_gets_its_verdict, cases),
+	TEST(one_low_measurement_fails_nothing_and_both_are_kept),
+	TEST(a_pass_says_what_it_does_not_cover),
+	TEST(a_busy_gpu_is_left_alone),
+	TEST_EACH(the_gpus_are_counted, counts),
+	TEST(a_driver_that_does_not_start_is_unknown),
+	TEST(an_interrupted_check_is_unknown),
+	TEST_EACH(the_command_that_repeats_a_case_runs, repeated),
+	{ 0 },
+};

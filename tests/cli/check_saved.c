@@ -1,0 +1,173 @@
+/* gpusol check with saved reports: --from, --baseline and --limit. */
+#include "judge/check.h"
+#include "support/verdicts.h"
+
+#define NO_DRIVER "fail=cuInit"
+
+static void save(const char *fake, const char *command)
+{
+	autofree char *settings = xasprintf(SMALL_GPU "%s", fake);
+
+	assert_contains(shell(settings, "%s --json -o saved.json", command).out, "\"tables\"");
+}
+
+START_TEST(judging_again_changes_nothing)
+{
+	save("gpus=2;1:speed=0.5", "gpusol check --limit upload=99:1 --expect-gpus 2");
+
+	struct result run = shell(NO_DRIVER, "gpusol check --from - --json <saved.json >again.json; "
+					     "test $? = 1 && cmp saved.json again.json");
+
+	assert_status(run, 0);
+}
+END_TEST
+
+START_TEST(other_limits_give_other_verdicts)
+{
+	static const struct {
+		const char *options;
+		int status;
+		const char *line;
+	} rounds[] = {
+		{ "", 0, "warn: GPU 0 (0000:a0:00.0): host: upload gets 43.0 GB/s" },
+		{ "--strict", 1, "fail: GPU 0" },
+		{ "--limit upload=60,download=off", 0, "pass: 1 GPU passes\n" },
+		{ "--limit 'Upload = 70%'", 1, "(limit 70%)" },
+		{ "--limit copy=95:91", 1, "copy gets 90.0% of the rated peak (limit 91%)" },
+		{ "--limit copy=95 --limit copy=default", 0, "warn" },
+		{ "--limit driver_copy=1.2x", 0, "driver" },
+		{ "--expect-gpus 8", 1, "fail: node: missing GPU: CUDA shows 1 GPU (limit 8)" },
+	};
+
+	save("pinned_gbps=43", "gpusol check --quick");
+	for (size_t i = 0; i < ARRAY_SIZE(rounds); i++) {
+		struct result run = shell(NO_DRIVER, "gpusol check --from saved.json --brief %s", rounds[i].options);
+
+		assert_status(run, rounds[i].status);
+		assert_contains(run.out, rounds[i].line);
+		ck_assert_ptr_eq(strchr(run.out, '\n') + 1, strchr(run.out, '\0'));
+	}
+}
+END_TEST
+
+static const struct {
+	const char *then;
+	const char *fake;
+	const char *item;
+	const char *verdict;
+} baselines[] = {
+	{ "gpusol check", "speed=0.99", "baseline-memory", "pass" },
+	{ "gpusol check", "speed=0.975", "baseline-memory", "warn" },
+	{ "gpusol copy", "speed=0.945", "baseline-memory", "fail" },
+	{ "gpusol check", "pinned_gbps=50", "baseline-link", "pass" },
+	{ "gpusol check", "pinned_gbps=39", "baseline-link", "fail" },
+	{ "gpusol check", "name=Other", "baseline-memory", "unknown" },
+};
+
+START_TEST(a_baseline_holds_the_rates_and_is_kept_in_the_report)
+{
+	autofree char *fake = xasprintf(SMALL_GPU "%s", baselines[_i].fake);
+
+	save("", baselines[_i].then);
+
+	struct result run = shell(fake, "gpusol check --quick --baseline saved.json -o new.json >&2; "
+					"rm saved.json; gpusol check --from new.json --json");
+
+	assert_text(item_of(run.report, 0, baselines[_i].item), "verdict", baselines[_i].verdict);
+	assert_text(run.report, "verdict", baselines[_i].verdict);
+}
+END_TEST
+
+static const char *verdict_on(json_t *report)
+{
+	struct error err = { 0 };
+
+	ck_assert_msg(check_judge(report, &err) == 0, "%s", err.text);
+	return get_text(report, "verdict");
+}
+
+START_TEST(a_report_that_lacks_evidence_neither_passes_nor_fails)
+{
+	static const char *const tables[] = { "health", "copy", "memory", "host", "host_link", "peer" };
+	const json_t *whole = shell(SMALL_GPU "gpus=2", "gpusol check --json").report;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		json_auto_t *report = json_deep_copy(whole);
+
+		ck_assert_str_eq(verdict_on(report), "pass");
+		json_array_clear(report_rows(report, tables[i]));
+		ck_assert_msg(!strcmp(verdict_on(report), "unknown"), "without %s", tables[i]);
+	}
+}
+END_TEST
+
+START_TEST(no_row_can_end_in_an_error_unnoticed)
+{
+	const json_t *whole = shell(SMALL_GPU "gpus=2", "gpusol check --json").report;
+	const struct error failure = { .status = STATUS_ERROR, .text = "the worker died" };
+
+	json_each(table, get(whole, "tables")) {
+		json_each(row, get(table, "rows")) {
+			json_auto_t *report = json_deep_copy(whole);
+
+			if (!get(row, "status"))
+				continue;
+			row_set_outcome(json_array_get(report_rows(report, get_text(table, "name")), row_index), &failure);
+			ck_assert_msg(!strcmp(verdict_on(report), "unknown"), "row %zu of %s", row_index, get_text(table, "name"));
+		}
+	}
+}
+END_TEST
+
+START_TEST(a_report_cannot_put_words_in_the_command)
+{
+	save("speed=0.5", "gpusol check --quick");
+
+	struct result run = shell("", "sed 's/GPU-ab00/$(reboot)/' saved.json | gpusol check --from -");
+
+	assert_contains(run.out, "--gpu 0\n");
+}
+END_TEST
+
+static const struct {
+	const char *command;
+	const char *cause;
+} mistakes[] = {
+	{ "gpusol check --limit cpy=80", "is none of: gpus busy" },
+	{ "gpusol check --limit copy", "not ITEM=VALUE" },
+	{ "gpusol check --limit copy=", "has no value" },
+	{ "gpusol check --limit copy=87,5", "not ITEM=VALUE" },
+	{ "gpusol check --limit copy=4000", "from 0 to 100" },
+	{ "gpusol check --limit copy=nan", "from 0 to 100" },
+	{ "gpusol check --limit copy=80:87", "fail before it warns" },
+	{ "gpusol check --limit data=off", "no limit that can be changed" },
+	{ "gpusol check --limit gpus=8", "--expect-gpus" },
+	{ "gpusol check --expect-gpus 0", "--expect-gpus" },
+	{ "gpusol check --brief --json", "--brief is all" },
+	{ "gpusol check --from a.json --quick", "measures nothing" },
+	{ "gpusol check --from none.json", "none.json" },
+	{ "gpusol check --baseline none.json", "none.json" },
+	{ "gpusol info --json | gpusol check --from -", "not from 'gpusol check'" },
+	{ "gpusol info --json | gpusol check --baseline -", "is no baseline" },
+};
+
+START_TEST(a_mistake_is_named_and_nothing_is_printed)
+{
+	struct result run = shell("", "%s", mistakes[_i].command);
+
+	assert_status(run, 2);
+	assert_contains(run.err, mistakes[_i].cause);
+	ck_assert_str_eq(run.out, "");
+}
+END_TEST
+
+const struct test tests[] = {
+	TEST(judging_again_changes_nothing),
+	TEST(other_limits_give_other_verdicts),
+	TEST_EACH(a_baseline_holds_the_rates_and_is_kept_in_the_report, baselines),
+	TEST(a_report_that_lacks_evidence_neither_passes_nor_fails),
+	TEST(no_row_can_end_in_an_error_unnoticed),
+	TEST(a_report_cannot_put_words_in_the_command),
+	TEST_EACH(a_mistake_is_named_and_nothing_is_printed, mistakes),
+	{ 0 },
+};
