@@ -7,7 +7,8 @@
 
 START_TEST(a_healthy_node_passes_every_item)
 {
-	struct result run = shell(SMALL_GPU "gpus=8", "gpusol check --json --strict --expect-gpus 8");
+	struct result run =
+		shell(SMALL_GPU "gpus=8", "gpusol check --json --strict --expect-gpus 8");
 
 	assert_status(run, 0);
 	ck_assert_str_eq(run.err, "");
@@ -29,7 +30,8 @@ static const struct {
 	const char *cause;
 } cases[] = {
 	/* The last run's load is still in the utilisation. */
-	{ "utilization=100;then_at=nvmlDeviceGetMemoryInfo_v2;then_count=4;then=utilization=0", QUICK, "busy", "pass", "" },
+	{ "utilization=100;then_at=nvmlDeviceGetMemoryInfo_v2;then_count=4;then=utilization=0",
+	  QUICK, "busy", "pass", "" },
 	{ "throttle=4;ecc_errors=3;replays=9", QUICK, "ecc", "pass", "" },
 	{ "held_mib=400;processes=1", QUICK "--limit busy=1024", "busy", "pass", "" },
 	{ "major=8;speed=0.75", QUICK, "copy", "pass", "" },
@@ -44,8 +46,10 @@ static const struct {
 	{ "l2=65536", QUICK, "copy", "unknown", "not tested" },
 	{ "largest_allocation=40000", "gpusol check --json", "data", "unknown", "not tested" },
 	/* The second round never comes. */
-	{ "speed=0.5;" BETWEEN_ROUNDS("0", "fail=cuMemAlloc_v2"), QUICK, "copy", "unknown", "not tested" },
-	{ "node=4;remote_gbps=27", TWO_SOCKETS FAKE_NUMA QUICK "--numa-node 0 --limit gpus=off", "upload", "unknown", "remote memory" },
+	{ "speed=0.5;" BETWEEN_ROUNDS("0", "fail=cuMemAlloc_v2"), QUICK, "copy", "unknown",
+	  "not tested" },
+	{ "node=4;remote_gbps=27", TWO_SOCKETS FAKE_NUMA QUICK "--numa-node 0 --limit gpus=off",
+	  "upload", "unknown", "remote memory" },
 	{ "gpus=2;0:pinned_gbps=27;1:processes=1", QUICK, "upload", "unknown", "shared uplink" },
 	{ "gpus=4;0:uplink=a;1:uplink=a", QUICK, "uplink", "warn", "shared uplink" },
 	{ "gpus=4;uplink=a;2:uplink=b;3:uplink=b", QUICK, "uplink", "pass", "" },
@@ -60,28 +64,36 @@ START_TEST(an_item_gets_its_verdict)
 
 	assert_text(row, "verdict", cases[_i].verdict);
 	assert_text(row, "cause", cases[_i].cause);
-	ck_assert_msg(has_text(run.report, "verdict", cases[_i].verdict), "%s", notes_of(run.report));
+	ck_assert_msg(has_text(run.report, "verdict", cases[_i].verdict), "%s",
+		      notes_of(run.report));
 }
 END_TEST
 
 START_TEST(one_low_measurement_fails_nothing_and_both_are_kept)
 {
-	struct result run = shell(SMALL_GPU "speed=0.5;pinned_gbps=9;" BETWEEN_ROUNDS("0", "speed=1,pinned_gbps=54"), QUICK);
+	struct result run = shell(
+		SMALL_GPU "speed=0.5;pinned_gbps=9;" BETWEEN_ROUNDS("0", "speed=1,pinned_gbps=54"),
+		QUICK);
 
 	assert_status(run, 0);
-	assert_near(the_row(run.report, "copy", "{'op': 'read', 'attempt': 1}"), "pct_of_peak", 48, 0.01);
-	assert_near(the_row(run.report, "copy", "{'op': 'read', 'attempt': 2}"), "pct_of_peak", 96, 0.01);
-	assert_near(the_row(run.report, "host", "{'direction': 'h2d', 'attempt': 1}"), "payload_gbps", 9, 0.01);
+	assert_near(the_row(run.report, "copy", "{'op': 'read', 'attempt': 1}"), "pct_of_peak", 48,
+		    0.01);
+	assert_near(the_row(run.report, "copy", "{'op': 'read', 'attempt': 2}"), "pct_of_peak", 96,
+		    0.01);
+	assert_near(the_row(run.report, "host", "{'direction': 'h2d', 'attempt': 1}"),
+		    "payload_gbps", 9, 0.01);
 }
 END_TEST
 
 START_TEST(a_pass_says_what_it_does_not_cover)
 {
-	struct result run = shell(SMALL_GPU "integrated=1;major=8;ecc_errors=-1", QUICK "--limit slowdown=off");
+	struct result run =
+		shell(SMALL_GPU "integrated=1;major=8;ecc_errors=-1", QUICK "--limit slowdown=off");
 	struct result older = shell(SMALL_GPU "major=8", QUICK);
 
 	assert_status(run, 0);
-	assert_contains(notes_of(run.report), "copy, read, write, memory-clock, ecc, upload, download.");
+	assert_contains(notes_of(run.report),
+			"copy, read, write, memory-clock, ecc, upload, download.");
 	assert_contains(notes_of(run.report), "Turned off by --limit: slowdown.");
 	assert_contains(notes_of(run.report), "leaves out the whole-memory test");
 	ck_assert(get_flag(item_of(older.report, 0, "copy"), "uncalibrated"));
@@ -133,8 +145,8 @@ END_TEST
 
 START_TEST(an_interrupted_check_is_unknown)
 {
-	struct result run = shell(SMALL_GPU BETWEEN_ROUNDS("0", "hang=cuMemcpyDtoDAsync_v2"),
-				  QUICK "& until test -s hung; do sleep 0.02; done; kill $!; wait $!");
+	struct result run = shell(SMALL_GPU BETWEEN_ROUNDS("0", "hang=cuMemcpyDtoDAsync_v2"), QUICK
+				  "& until test -s hung; do sleep 0.02; done; kill $!; wait $!");
 
 	assert_status(run, 3);
 	assert_text(report_gpu(run.report, 0), "verdict", "unknown");
@@ -142,12 +154,15 @@ START_TEST(an_interrupted_check_is_unknown)
 }
 END_TEST
 
-static const char *const repeated[] = { "speed=0.5", "driver_efficiency=0.5", "pinned_gbps=9", "pcie_width=8", "gpus=2;0:peer_gbps=9" };
+static const char *const repeated[] = { "speed=0.5", "driver_efficiency=0.5", "pinned_gbps=9",
+					"pcie_width=8", "gpus=2;0:peer_gbps=9" };
 
 START_TEST(the_command_that_repeats_a_case_runs)
 {
 	autofree char *fake = xasprintf(SMALL_GPU "%s", repeated[_i]);
-	struct result run = shell(fake, "gpusol check | sed -n 's/^Repeat: //p' >again; test -s again && sh -e again");
+	struct result run = shell(
+		fake,
+		"gpusol check | sed -n 's/^Repeat: //p' >again; test -s again && sh -e again");
 
 	assert_status(run, 0);
 	assert_contains(run.out, "GB/s");

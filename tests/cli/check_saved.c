@@ -15,8 +15,9 @@ START_TEST(judging_again_changes_nothing)
 {
 	save("gpus=2;1:speed=0.5", "gpusol check --limit upload=99:1 --expect-gpus 2");
 
-	struct result run = shell(NO_DRIVER, "gpusol check --from - --json <saved.json >again.json; "
-					     "test $? = 1 && cmp saved.json again.json");
+	struct result run =
+		shell(NO_DRIVER, "gpusol check --from - --json <saved.json >again.json; "
+				 "test $? = 1 && cmp saved.json again.json");
 
 	assert_status(run, 0);
 }
@@ -41,7 +42,8 @@ START_TEST(other_limits_give_other_verdicts)
 
 	save("pinned_gbps=43", "gpusol check --quick");
 	for (size_t i = 0; i < ARRAY_SIZE(rounds); i++) {
-		struct result run = shell(NO_DRIVER, "gpusol check --from saved.json --brief %s", rounds[i].options);
+		struct result run = shell(NO_DRIVER, "gpusol check --from saved.json --brief %s",
+					  rounds[i].options);
 
 		assert_status(run, rounds[i].status);
 		assert_contains(run.out, rounds[i].line);
@@ -70,8 +72,9 @@ START_TEST(a_baseline_holds_the_rates_and_is_kept_in_the_report)
 
 	save("", baselines[_i].then);
 
-	struct result run = shell(fake, "gpusol check --quick --baseline saved.json -o new.json >&2; "
-					"rm saved.json; gpusol check --from new.json --json");
+	struct result run =
+		shell(fake, "gpusol check --quick --baseline saved.json -o new.json >&2; "
+			    "rm saved.json; gpusol check --from new.json --json");
 
 	assert_text(item_of(run.report, 0, baselines[_i].item), "verdict", baselines[_i].verdict);
 	assert_text(run.report, "verdict", baselines[_i].verdict);
@@ -88,7 +91,8 @@ static const char *verdict_on(json_t *report)
 
 START_TEST(a_report_that_lacks_evidence_neither_passes_nor_fails)
 {
-	static const char *const tables[] = { "health", "copy", "memory", "host", "host_link", "peer" };
+	static const char *const tables[] = { "health", "copy",      "memory",
+					      "host",   "host_link", "peer" };
 	const json_t *whole = shell(SMALL_GPU "gpus=2", "gpusol check --json").report;
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
@@ -112,8 +116,11 @@ START_TEST(no_row_can_end_in_an_error_unnoticed)
 
 			if (!get(row, "status"))
 				continue;
-			row_set_outcome(json_array_get(report_rows(report, get_text(table, "name")), row_index), &failure);
-			ck_assert_msg(!strcmp(verdict_on(report), "unknown"), "row %zu of %s", row_index, get_text(table, "name"));
+			row_set_outcome(json_array_get(report_rows(report, get_text(table, "name")),
+						       row_index),
+					&failure);
+			ck_assert_msg(!strcmp(verdict_on(report), "unknown"), "row %zu of %s",
+				      row_index, get_text(table, "name"));
 		}
 	}
 }
@@ -123,7 +130,8 @@ START_TEST(a_report_cannot_put_words_in_the_command)
 {
 	save("speed=0.5", "gpusol check --quick");
 
-	struct result run = shell("", "sed 's/GPU-ab00/$(reboot)/' saved.json | gpusol check --from -");
+	struct result run =
+		shell("", "sed 's/GPU-ab00/$(reboot)/' saved.json | gpusol check --from -");
 
 	assert_contains(run.out, "--gpu 0\n");
 }

@@ -109,8 +109,9 @@ END_TEST
 
 START_TEST(a_soak_checks_its_copies)
 {
-	struct result run = shell("then_at=nvmlDeviceGetCurrentClocksEventReasons;then=corrupt=!(write*|cu*)",
-				  "gpusol memory --json --duration 0.1");
+	struct result run =
+		shell("then_at=nvmlDeviceGetCurrentClocksEventReasons;then=corrupt=!(write*|cu*)",
+		      "gpusol memory --json --duration 0.1");
 
 	assert_status(run, 1);
 	ck_assert_uint_eq(count_rows(run.report, "soak", "{'status': 'corrupt'}"), 4);

@@ -23,9 +23,10 @@ void assert_found(const struct fault *fault)
 	ck_assert_msg(run.report, "%s: %s", fault->fake, run.err);
 	ck_assert_uint_eq(json_array_size(get(run.report, "gpus")), 8);
 	json_each(gpu, get(run.report, "gpus"))
-		ck_assert_msg(has_text(gpu, "verdict", gpu_index == FAULTY ? fault->verdict : "pass"),
-			      "%s: GPU %zu: %s: %.2000s", fault->fake, gpu_index,
-			      get_text(gpu, "verdict"), strstr(notes_of(run.report), "Verdict"));
+		ck_assert_msg(
+			has_text(gpu, "verdict", gpu_index == FAULTY ? fault->verdict : "pass"),
+			"%s: GPU %zu: %s: %.2000s", fault->fake, gpu_index,
+			get_text(gpu, "verdict"), strstr(notes_of(run.report), "Verdict"));
 
 	const json_t *row = item_of(run.report, FAULTY, fault->item);
 	autofree char *repeat = xasprintf("gpusol %s", fault->repeat);

@@ -22,7 +22,8 @@ struct fault {
 	const char *repeat; /* how its command starts, after "gpusol " */
 };
 
-/* Runs check on that node, and holds it to the fault's verdict and to a pass for the other seven. */
+/* Runs check on that node, and holds it to the fault's verdict and to a pass for the other seven.
+ */
 void assert_found(const struct fault *fault);
 
 /* The row of an item. `gpu` is -1 for the node's. */
