@@ -162,9 +162,20 @@ static void render_brief(const json_t *report, const struct canvas *canvas)
 	fprintf(canvas->out, "%s\n", line);
 }
 
+/* A stream of saved reports gives a line for each, so they must say whose they are. */
+static void render_brief_saved(const json_t *report, const struct canvas *canvas)
+{
+	autofree char *line = check_brief(report);
+	autofree char *host = text_printable(get_text(get(report, "host"), "name"));
+
+	fprintf(canvas->out, "%s (%s)\n", line, host);
+}
+
 static enum exit_status judge(const struct request *request, json_t *report)
 {
 	static const struct format format_brief = { .name = "brief", .render = render_brief };
+	static const struct format format_brief_saved = { .name = "brief",
+							  .render = render_brief_saved };
 	static const enum exit_status statuses[] = {
 		[VERDICT_PASS] = EXIT_OK,
 		[VERDICT_WARN] = EXIT_OK,
@@ -183,7 +194,7 @@ static enum exit_status judge(const struct request *request, json_t *report)
 	}
 	check_fold(report, settings->details);
 	if (settings->brief)
-		delivery.format = &format_brief;
+		delivery.format = settings->from ? &format_brief_saved : &format_brief;
 	return output_deliver(&delivery, report,
 			      statuses[verdict_named(get_text(report, "verdict"))]);
 }

@@ -91,6 +91,16 @@ static void measure_peers(struct job *job)
 			      .usual_bytes = LINK_BYTES,
 			      .sampling = SAMPLING_PEER },
 	};
+	struct error shows_when_opened = { 0 };
+	uint64_t room = 0;
+
+	/* In exclusive mode a GPU takes one process, which must be the one that measures the pairs.
+	 */
+	buffer_room(job->gpu, 2, &room, &shows_when_opened);
+	room = crossing_size_within(&push.crossing, room);
+	push.crossing.usual_bytes = room ? room : LINK_BYTES;
+	gpu_close(job->gpu);
+
 	struct peer_settings pull = push;
 
 	pull.crossing.directions[0] = false;

@@ -205,6 +205,8 @@ static void report_pair(struct hearing *hearing, const struct pair *pair)
 		finding.diagnosis =
 			diagnosis(CAUSE_PEER_LINK, "it gets %.1f GB/s, and its route is %s",
 				  pair->push.gbps, get_text(row, "route"));
+		/* Off NVLink, the pair shares its way with GPUs that may be at work. */
+		finding.diagnosis.excuses = hearing->crowded && !has_text(row, "route", "nvlink");
 		finding_add(hearing, finding, "GPU %g to GPU %g is %.1f%% below like pairs", from,
 			    to, pair->below_pct);
 	}

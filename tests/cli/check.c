@@ -53,6 +53,7 @@ static const struct {
 	{ "gpus=2;0:pinned_gbps=27;1:processes=1", QUICK, "upload", "unknown", "shared uplink" },
 	{ "gpus=4;0:uplink=a;1:uplink=a", QUICK, "uplink", "warn", "shared uplink" },
 	{ "gpus=4;uplink=a;2:uplink=b;3:uplink=b", QUICK, "uplink", "pass", "" },
+	{ "gpus=3;exclusive=1", "gpusol check --json", "peer", "pass", "" },
 	{ "gpus=2;0:name=Other;0:speed=0.97", QUICK, "copy", "pass", "" },
 };
 
@@ -154,8 +155,9 @@ START_TEST(an_interrupted_check_is_unknown)
 }
 END_TEST
 
-static const char *const repeated[] = { "speed=0.5", "driver_efficiency=0.5", "pinned_gbps=9",
-					"pcie_width=8", "gpus=2;0:peer_gbps=9" };
+static const char *const repeated[] = { "speed=0.5", "driver_efficiency=0.5",
+					"pinned_gbps=9;memory=2000000;used=1300000", "pcie_width=8",
+					"gpus=2;0:peer_gbps=9" };
 
 START_TEST(the_command_that_repeats_a_case_runs)
 {

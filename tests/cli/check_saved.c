@@ -32,7 +32,7 @@ START_TEST(other_limits_give_other_verdicts)
 	} rounds[] = {
 		{ "", 0, "warn: GPU 0 (0000:a0:00.0): host: upload gets 43.0 GB/s" },
 		{ "--strict", 1, "fail: GPU 0" },
-		{ "--limit upload=60,download=off", 0, "pass: 1 GPU passes\n" },
+		{ "--limit upload=60,download=off", 0, "pass: 1 GPU passes (" },
 		{ "--limit 'Upload = 70%'", 1, "(limit 70%)" },
 		{ "--limit copy=95:91", 1, "copy gets 90.0% of the rated peak (limit 91%)" },
 		{ "--limit copy=95 --limit copy=default", 0, "warn" },
