@@ -125,7 +125,7 @@ static void list_pairs(const struct hearing *hearing, struct pairs *pairs)
 						    (size_t)(peer - dossier->gpus)]
 					   : 0;
 
-		if (place)
+		if (place && place <= pairs->count)
 			take_row(&pairs->items[place - 1], row);
 	}
 }

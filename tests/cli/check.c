@@ -13,8 +13,8 @@ START_TEST(a_healthy_node_passes_every_item)
 	assert_status(run, 0);
 	ck_assert_str_eq(run.err, "");
 	assert_text(run.report, "verdict", "pass");
-	ck_assert_uint_eq(count_rows(run.report, "check", "{'verdict': 'pass'}"), 8 * 21 + 1);
-	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'ok'}"), 56 * 3);
+	ck_assert_uint_eq(count_rows(run.report, "check", "{'verdict': 'pass'}"), 8UL * 21 + 1);
+	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'ok'}"), 56 * 3UL);
 	assert_near(item_of(run.report, 7, "copy"), "value", 90, 0.01);
 	assert_near(item_of(run.report, 7, "copy"), "limit", 87, 0.01);
 	assert_contains(notes_of(run.report), "Verdict: pass. 8 GPUs pass.");
