@@ -6,8 +6,8 @@
 
 #define MOST_DEPTH 16
 #define KEY_BYTES 64
-/* No number of this length overflows. */
-#define NUMBER_BYTES 18
+/* So many digits are exact in a double, so that one division rounds as strtod() does. */
+#define NUMBER_BYTES 15
 
 /* The text ends with a brace, at which white space, numbers and words all stop. */
 struct cursor {
@@ -18,7 +18,7 @@ struct cursor {
 static json_t *read_value(struct cursor *cursor, unsigned depth);
 
 /* Passes white space, and then `c` if that is next. */
-static bool skip(struct cursor *cursor, char c)
+static inline bool skip(struct cursor *cursor, char c)
 {
 	const char *at = cursor->at;
 
@@ -77,12 +77,19 @@ static json_t *read_number(struct cursor *cursor)
 	const char *point = skip_digits(start);
 	const char *end = *point == '.' ? skip_digits(point + 1) : point;
 
-	if (point == start || end == point + 1 || (*start == '0' && point > start + 1) ||
+	if (end == point + 1 || (*start == '0' && point > start + 1) ||
 	    end - start > NUMBER_BYTES || *end == 'e' || *end == 'E')
 		return read_slowly(cursor, start);
+
+	json_int_t digits = 0;
+	double scale = 1;
+
+	for (const char *at = start; at < end; at++) {
+		digits = at == point ? digits : 10 * digits + (*at - '0');
+		scale *= at > point ? 10 : 1;
+	}
 	cursor->at = end;
-	return end == point ? json_integer(strtoll(start, NULL, 10))
-			    : json_real(strtod(start, NULL));
+	return end == point ? json_integer(digits) : json_real((double)digits / scale);
 }
 
 static bool skip_word(struct cursor *cursor, const char *word)
@@ -134,6 +141,8 @@ static json_t *read_value(struct cursor *cursor, unsigned depth)
 		return read_string(cursor);
 	if (cursor->at == cursor->end || depth == MOST_DEPTH)
 		return NULL;
+	if (*cursor->at >= '0' && *cursor->at <= '9')
+		return read_number(cursor);
 	if (skip_word(cursor, "{"))
 		return read_items(cursor, json_object(), depth + 1);
 	if (skip_word(cursor, "["))
@@ -142,7 +151,7 @@ static json_t *read_value(struct cursor *cursor, unsigned depth)
 		return json_null();
 	if (skip_word(cursor, "true"))
 		return json_true();
-	return skip_word(cursor, "false") ? json_false() : read_number(cursor);
+	return skip_word(cursor, "false") ? json_false() : read_slowly(cursor, cursor->at);
 }
 /* NOLINTEND(misc-no-recursion) */
 

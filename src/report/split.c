@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -130,28 +131,46 @@ static void end_value(struct splitter *splitter)
 	*lane = (struct lane){ .in_array = lane->in_array, .line = splitter->line };
 }
 
+static void keep(struct lane *lane, const char *start, const char *end)
+{
+	memcpy(lane->text + lane->size, start, (size_t)(end - start));
+	lane->size += (size_t)(end - start);
+}
+
 /* Follows a value to its end or to `end`, and returns where it stopped. */
 static const char *scan_value(struct splitter *splitter, const char *at, const char *end)
 {
+	static const bool matters[UCHAR_MAX + 1] = {
+		['"'] = true, ['\\'] = true, [':'] = true, ['{'] = true,
+		['}'] = true, ['['] = true,  [']'] = true,
+	};
 	struct lane *lane = splitter->lane;
+	const char *kept = at;
 
 	reserve(splitter, (size_t)(end - at));
-	while (at < end) {
-		char c = lane->text[lane->size++] = *at++;
+	for (at += lane->escaped, lane->escaped = false; at < end;) {
+		char c = *at++;
 
-		if (lane->escaped)
-			lane->escaped = false;
-		else if (c == '"')
+		if (!matters[(unsigned char)c])
+			continue;
+		if (c == '"') {
 			lane->in_string = !lane->in_string;
-		else if (lane->in_string)
-			lane->escaped = c == '\\';
-		else if (c == '{' || c == '[')
+		} else if (lane->in_string) {
+			lane->escaped = c == '\\' && at == end;
+			at += c == '\\' && at < end;
+		} else if (c == '{' || c == '[') {
 			lane->depth++;
-		else if ((c == '}' || c == ']') && --lane->depth == 0)
+		} else if ((c == '}' || c == ']') && --lane->depth == 0) {
 			break;
-		if (c == ':' || c == '[')
+		}
+		/* Most colons can be seen not to follow "version". */
+		if (c == '[' || (c == ':' && (at - kept < 3 || at[-3] == 'n'))) {
+			keep(lane, kept, at);
+			kept = at;
 			notice_new_report(splitter, c);
+		}
 	}
+	keep(lane, kept, at);
 	if (!lane->depth)
 		end_value(splitter);
 	return at;
