@@ -131,8 +131,10 @@ static void note_problem(json_t *report, const struct topic *topic)
 	sentences_publish(&out, report, NULL);
 }
 
-static void note_changes(json_t *report)
+static void note_changes(const struct comparison *comparison)
 {
+	const struct fleet *fleet = comparison->fleet;
+	json_t *report = comparison->report;
 	const json_t *rows = report_rows(report, changes_table.name);
 	size_t better = 0;
 	size_t worse = 0;
@@ -147,6 +149,10 @@ static void note_changes(json_t *report)
 			"Against earlier reports of the same hosts: %zu better, %zu worse, and %zu "
 			"the same within the noise.",
 			better, worse, json_array_size(rows) - better - worse);
+	else if (fleet->sighting_count > fleet->device_count)
+		report_note(report, NULL, NOTE_REMARK,
+			    "There is no before and after: no GPU has the same measurement, of the "
+			    "same size and method, in two reports.");
 }
 
 /* A median cannot show that most of a fleet is slow, but a few GPUs far ahead of it can. */
@@ -223,7 +229,7 @@ void compare_summarise(struct comparison *comparison)
 	for (size_t i = 0; i < problems.count && i < MOST_PROBLEMS; i++)
 		note_problem(report, &problems.items[i]);
 	note_rest(report, &problems, MOST_PROBLEMS, "kinds of problem");
-	note_changes(report);
+	note_changes(comparison);
 	note_slow_majority(comparison);
 	note_unexpected(comparison);
 	note_verdict(comparison);

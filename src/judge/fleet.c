@@ -6,9 +6,6 @@
 
 #include "base/alloc.h"
 
-/* From this load just before a run, its rates say more of the other process than of the GPU. */
-#define BUSY_PCT 10
-
 void fleet_free(struct fleet *fleet)
 {
 	for (size_t i = 0; i < fleet->series_count; i++)
@@ -59,9 +56,9 @@ size_t fleet_number(json_t **numbers, const char *key, size_t next)
 
 bool fleet_is_newer(const struct fleet *fleet, size_t run, size_t other)
 {
-	int order = strcmp(fleet->runs[run].started, fleet->runs[other].started);
+	double later = fleet->runs[run].started - fleet->runs[other].started;
 
-	return order ? order > 0 : run > other;
+	return later != 0 ? later > 0 : run > other;
 }
 
 bool fleet_is_current(const struct fleet *fleet, const struct problem *problem)
@@ -104,7 +101,7 @@ static size_t add_run(struct fleet *fleet, const json_t *report)
 	size_t number = fleet->run_count;
 	struct run run = {
 		.host = fleet_number(&fleet->host_numbers, name, fleet->host_count),
-		.started = fleet_text(fleet, get_text(report, "started")),
+		.started = fmax(report_started(report), 0),
 		.visible = get_number(get(report, "host"), "visible_gpus"),
 	};
 
@@ -165,111 +162,6 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 	return number;
 }
 
-/* A report as it is being added. */
-struct intake {
-	struct fleet *fleet;
-	const json_t *report;
-	size_t run;
-	size_t *sightings; /* for each of its GPUs; NOBODY for one that did not answer */
-};
-
-static void add_problem(const struct intake *intake, double gpu, enum verdict verdict,
-			const char *item, const char *cause)
-{
-	size_t place = fleet_gpu_place(intake->report, gpu);
-	struct problem problem = {
-		.run = intake->run,
-		.sighting = place == NOBODY ? NOBODY : intake->sightings[place],
-		.gpu = gpu,
-		.verdict = verdict,
-		.item = fleet_text(intake->fleet, item),
-		.cause = fleet_text(intake->fleet, cause),
-	};
-
-	array_append(intake->fleet->problems, intake->fleet->problem_count, problem);
-}
-
-static void add_untested(const struct intake *intake, double gpu, const char *cause)
-{
-	add_problem(intake, gpu, VERDICT_UNKNOWN, item_name(ITEM_TESTED), cause);
-}
-
-static void take_verdicts(const struct intake *intake, const json_t *rows)
-{
-	json_each(row, rows) {
-		enum verdict verdict = verdict_named(get_text(row, "verdict"));
-
-		if (verdict == VERDICT_PASS)
-			continue;
-
-		autofree char *cause = xasprintf("%s (%s)", get_text(row, "finding"),
-						 get(row, "evidence") ? get_text(row, "evidence")
-								      : get_text(row, "cause"));
-
-		add_problem(intake, get_number(row, "gpu"), verdict, get_text(row, "item"), cause);
-	}
-}
-
-static void take_failed_rows(const struct intake *intake, const json_t *rows)
-{
-	json_each(row, rows) {
-		double gpu = get_number(row, "gpu");
-
-		if (has_text(row, "status", status_name(STATUS_CORRUPT)))
-			add_problem(intake, gpu, VERDICT_FAIL, item_name(ITEM_DATA),
-				    get_text(row, "reason"));
-		else if (get(row, "status") && !row_is_ok(row) &&
-			 !has_text(row, "status", status_name(STATUS_SKIPPED)))
-			add_untested(intake, gpu, get_text(row, "reason"));
-	}
-}
-
-static const char *why_incomplete(const json_t *report)
-{
-	json_each(note, get(report, "notes"))
-		if (note_is(note, NOTE_ERROR))
-			return get_text(note, "text");
-	return "the run did not finish";
-}
-
-/* Where check has judged the rows, its verdicts stand for them. */
-static void take_problems(const struct intake *intake)
-{
-	const json_t *report = intake->report;
-	const json_t *verdicts = report_rows(report, "check");
-	size_t before = intake->fleet->problem_count;
-
-	take_verdicts(intake, verdicts);
-	json_each(table, json_array_size(verdicts) ? NULL : get(report, "tables"))
-		take_failed_rows(intake, get(table, "rows"));
-	for (size_t i = before; i < intake->fleet->problem_count; i++)
-		if (intake->fleet->problems[i].item ==
-		    fleet_text(intake->fleet, item_name(ITEM_TESTED)))
-			return;
-	if (!get_flag(report, "complete"))
-		add_untested(intake, NAN, why_incomplete(report));
-}
-
-/* Rates that another process may have disturbed must neither fail a GPU nor move a median. */
-static void leave_out_unfit(const struct intake *intake)
-{
-	json_each(gpu, get(intake->report, "gpus")) {
-		double index = get_number(gpu, "index");
-
-		if (get(gpu, "verdict")) {
-			if (get_flag(gpu, "busy") ||
-			    verdict_named(get_text(gpu, "verdict")) == VERDICT_UNKNOWN)
-				intake->sightings[gpu_index] = NOBODY;
-		} else if (!get(gpu, "name")) {
-			add_untested(intake, index, get_text(gpu, "reason"));
-		} else if (get_number(gpu, "utilization_pct") >= BUSY_PCT) {
-			add_problem(intake, index, VERDICT_UNKNOWN, item_name(ITEM_BUSY),
-				    "another process was using the GPU");
-			intake->sightings[gpu_index] = NOBODY;
-		}
-	}
-}
-
 int fleet_add(struct fleet *fleet, const json_t *report, struct error *err)
 {
 	const json_t *gpus = get(report, "gpus");
@@ -278,19 +170,13 @@ int fleet_add(struct fleet *fleet, const json_t *report, struct error *err)
 		return fail(err, STATUS_USAGE, "a report names no host");
 
 	autofree size_t *sightings = xcalloc(json_array_size(gpus), sizeof(*sightings));
-	struct intake intake = {
-		.fleet = fleet,
-		.report = report,
-		.run = add_run(fleet, report),
-		.sightings = sightings,
-	};
+	size_t run = add_run(fleet, report);
 
 	json_each(gpu, gpus)
 		sightings[gpu_index] = get(gpu, "name") && get_number(gpu, "index") >= 0
-					       ? add_sighting(fleet, intake.run, report, gpu)
+					       ? add_sighting(fleet, run, report, gpu)
 					       : NOBODY;
-	take_problems(&intake);
-	leave_out_unfit(&intake);
+	fleet_add_problems(fleet, report, run, sightings);
 	fleet_add_samples(fleet, report, sightings);
 	return 0;
 }

@@ -23,7 +23,7 @@ struct host {
 /* One report. */
 struct run {
 	size_t host;
-	const char *started;
+	double started;   /* in seconds since the epoch; 0 if unknown */
 	const char *task; /* host and command: a later run of the same task replaces its problems */
 	double visible;   /* the GPUs that CUDA showed */
 };
@@ -125,7 +125,11 @@ static inline struct host *fleet_host_of(const struct fleet *fleet, size_t sight
 	return &fleet->hosts[fleet->runs[fleet->sightings[sighting].run].host];
 }
 
-/* For fleet_add(): takes the samples of a report. `sightings` has NOBODY for a GPU to leave out. */
+/*
+ * The parts of fleet_add(). `sightings` has one for each GPU of the report, or NOBODY for a GPU
+ * whose rates do not count. The first part finds more of those.
+ */
+void fleet_add_problems(struct fleet *fleet, const json_t *report, size_t run, size_t *sightings);
 void fleet_add_samples(struct fleet *fleet, const json_t *report, const size_t *sightings);
 
 /* The place in the report's "gpus" of the one with that index, or NOBODY. */

@@ -8,6 +8,8 @@
 #include "report/load.h"
 
 #define LABEL_BYTES 512
+/* A table that has this as a metric measures device memory. */
+#define MEMORY_METRIC "traffic_gbps"
 /* A peer that is this much slower with everyone takes the blame for a slow pair. */
 #define SLOW_PEER_RATIO 0.95
 
@@ -50,25 +52,27 @@ static bool is_among(const json_t *column, const char *const *keys, size_t count
 	return false;
 }
 
-/* Shares and ratios only restate another metric, and counts are of errors. */
-static bool is_comparable(const json_t *column)
+/* How well a column stands for its table; 0 if it cannot. */
+static int merit(const json_t *table, const json_t *column)
 {
-	return has_text(column, "role", "metric") && get(column, "better") &&
-	       *get_text(column, "unit") && !has_text(column, "unit", "%") &&
-	       !has_text(column, "unit", "x");
+	/* Shares and ratios only restate another metric, and plain counts are of errors. */
+	if (!has_text(column, "role", "metric") || !get(column, "better") ||
+	    !*get_text(column, "unit") || has_text(column, "unit", "%") ||
+	    has_text(column, "unit", "x"))
+		return 0;
+	if (has_text(column, "key", MEMORY_METRIC))
+		return 3;
+	return has_text(column, "key", get_text(get(table, "chart"), "value")) ? 2 : 1;
 }
 
 static struct plan plan_for(const json_t *table)
 {
-	const char *charted = get_text(get(table, "chart"), "value");
 	struct plan plan = { .table = table, .place = "" };
 
 	json_each(column, get(table, "columns")) {
 		bool parameter = has_text(column, "role", "parameter");
 
-		/* Reports that have no charts still compare traffic, which their peak is of. */
-		if (is_comparable(column) &&
-		    (!plan.metric || has_text(column, "key", *charted ? charted : "traffic_gbps")))
+		if (merit(table, column) > merit(table, plan.metric))
 			plan.metric = column;
 		if (parameter && is_among(column, places, ARRAY_SIZE(places)))
 			plan.place = get_text(column, "key");
@@ -131,7 +135,7 @@ static size_t series_of(struct fleet *fleet, const struct plan *plan, const json
 		.unit = fleet_text(fleet, get_text(plan->metric, "unit")),
 		.lower_is_better = has_text(plan->metric, "better", "lower"),
 		.in_memory =
-			has_text(plan->metric, "key", "traffic_gbps") && !get_flag(row, "cached"),
+			has_text(plan->metric, "key", MEMORY_METRIC) && !get_flag(row, "cached"),
 	};
 
 	array_append(fleet->series, fleet->series_count, series);

@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include <math.h>
+#include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -78,6 +80,20 @@ json_t *report_gpu(const json_t *report, double index)
 		if (get_number(gpu, "index") == index)
 			return gpu;
 	return NULL;
+}
+
+double report_started(const json_t *report)
+{
+	struct tm time = { 0 };
+	const char *rest = strptime(get_text(report, "started"), "%Y-%m-%d", &time);
+
+	rest = rest && *rest ? strptime(rest + 1, "%H:%M:%S", &time) : NULL;
+	if (!rest || !strptime(rest + strspn(rest, ".0123456789"), "%z", &time))
+		return NAN;
+
+	long offset = time.tm_gmtoff;
+
+	return (double)(timegm(&time) - offset);
 }
 
 void report_note(json_t *report, const json_t *gpu, enum note_kind kind, const char *format, ...)

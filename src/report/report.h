@@ -22,6 +22,9 @@ json_t *report_find_table(const json_t *report, const char *name);
 json_t *report_rows(const json_t *report, const char *table);
 json_t *report_gpu(const json_t *report, double index);
 
+/* When the run began, in seconds since the epoch. NAN if the report does not say. */
+double report_started(const json_t *report);
+
 /* `gpu` is an entry of the report's "gpus", or NULL. A repeated note is dropped. */
 void report_note(json_t *report, const json_t *gpu, enum note_kind kind, const char *format, ...)
 	PRINTF(4, 5);

@@ -36,7 +36,8 @@ static void scale(size_t number, int gpu, double factor)
 static void make_earlier(size_t number)
 {
 	put_text(get(host(number), "host"), "name", "n0");
-	put_text(host(number), "started", "2020-01-01T00:00:00Z");
+	put_text(host(number), "started", "2020-01-01T03:00:00.5+05:30");
+	put_text(host(0), "started", "2020-01-01T00:00:00Z");
 }
 
 static struct result compare(const char *arguments)
@@ -275,6 +276,15 @@ START_TEST(a_repair_clears_a_fault_but_a_vanished_gpu_does_not)
 }
 END_TEST
 
+START_TEST(an_earlier_report_does_not_vouch_for_a_gpu_that_ran_nothing)
+{
+	make_fleet(FOUR, COPY, 2);
+	make_earlier(1);
+	put_text(json_array_get(report_rows(host(0), "copy"), 2), "status", "skipped");
+	assert_status(compare(""), 3);
+}
+END_TEST
+
 START_TEST(a_broken_file_spoils_the_status_and_nothing_else)
 {
 	make_fleet("", COPY, 3);
@@ -316,6 +326,59 @@ START_TEST(the_terminal_stays_short_however_much_is_wrong)
 }
 END_TEST
 
+START_TEST(a_slow_peer_takes_the_blame_for_its_pairs)
+{
+	make_fleet(FOUR ";nvlinks=18", "gpusol peer -m driver --json", 3);
+	scale(1, 2, 0.5);
+	json_each(row, report_rows(host(2), "peer"))
+		if (get_number(row, "gpu") == 0 && get_number(row, "peer") == 3)
+			put_number(row, "payload_gbps", 100);
+
+	struct result run = compare("--json");
+
+	the_row(run.report, "findings", "{'host': 'n1', 'gpu': 2, 'verdict': 'fail'}");
+	the_row(run.report, "findings", "{'host': 'n2', 'gpu': 0, 'verdict': 'fail'}");
+	ck_assert_uint_eq(count_rows(run.report, "findings", "{}"), 2);
+	ck_assert(count_rows(run.report, "compare", "{'cause': 'its slowest pair is with GPU 3'}"));
+}
+END_TEST
+
+START_TEST(a_longer_latency_is_the_worse_one)
+{
+	make_fleet("", "gpusol host -m driver --json", 3);
+	put_number(json_array_get(report_rows(host(0), "host_latency"), 0), "latency_ns", 1);
+	put_number(json_array_get(report_rows(host(1), "host_latency"), 0), "latency_ns", 9999);
+	ck_assert_str_eq(compare("--bad-hosts").out, "n1\n");
+}
+END_TEST
+
+/* Every host has the same fault, so that only check can see it. */
+static const struct {
+	const char *fake;
+	const char *arguments;
+	int status;
+	const char *bad_hosts;
+} checked[] = {
+	{ FOUR, "", 0, "" },
+	{ FOUR ";speed=0.6", "", 1, "n[0-2]\n" },
+	{ FOUR ";speed=0.6", "--limit copy=off,read=off,write=off,upload=off,download=off", 0, "" },
+	{ FOUR ";1:processes=1;1:speed=0.5", "", 3, "" },
+	{ FOUR ";1:speed=0.94", "", 1, "" },
+};
+
+START_TEST(the_verdicts_of_check_carry_over_unless_a_slot_explains_them)
+{
+	autofree char *arguments = xasprintf("--bad-hosts %s", checked[_i].arguments);
+
+	make_fleet(checked[_i].fake, "gpusol check --quick --json || true", 3);
+
+	struct result run = compare(arguments);
+
+	assert_status(run, checked[_i].status);
+	ck_assert_str_eq(run.out, checked[_i].bad_hosts);
+}
+END_TEST
+
 static const char *const mistakes[][2] = {
 	{ "", "takes files or directories" },
 	{ ".", "no file named *.json" },
@@ -350,9 +413,13 @@ const struct test tests[] = {
 	TEST(differences_within_a_group_are_shown),
 	TEST(two_reports_of_a_host_are_a_before_and_after),
 	TEST_ROUNDS(a_repair_clears_a_fault_but_a_vanished_gpu_does_not, 2),
+	TEST(an_earlier_report_does_not_vouch_for_a_gpu_that_ran_nothing),
 	TEST(a_broken_file_spoils_the_status_and_nothing_else),
 	TEST(a_saved_comparison_renders_the_same_and_is_not_a_host),
 	TEST(the_terminal_stays_short_however_much_is_wrong),
+	TEST(a_slow_peer_takes_the_blame_for_its_pairs),
+	TEST(a_longer_latency_is_the_worse_one),
+	TEST_EACH(the_verdicts_of_check_carry_over_unless_a_slot_explains_them, checked),
 	TEST_EACH(a_mistake_is_named, mistakes),
 	{ 0 },
 };
