@@ -1,0 +1,7 @@
+/* Apart from the target, because the judges of check and explain each have a struct evidence. */
+#pragma once
+
+#include "report/report.h"
+
+/* What `gpusol explain` makes of some figures beside this saved sweep. */
+json_t *explain_beside(const json_t *sweep);

@@ -1,0 +1,161 @@
+/* A libFuzzer target: whatever loads goes to every renderer, and every judge of saved reports. */
+#include <locale.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "fuzz/explain.h"
+#include "judge/check.h"
+#include "judge/check_summary.h"
+#include "judge/compare.h"
+#include "render/render.h"
+#include "report/load.h"
+#include "report/parse.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+static void require(bool holds, const char *what, const char *where)
+{
+	if (holds)
+		return;
+	fprintf(stderr, "broken: %s, in %s\n", what, where);
+	abort();
+}
+
+static void render_all(const json_t *report)
+{
+	for (const struct format *const *format = formats; *format; format++) {
+		scoped(contents_free) struct contents out = render(*format, report, false);
+		const char *name = (*format)->name;
+
+		require(!memchr(out.data, '\033', out.size), "no escape sequence", name);
+		require(!memchr(out.data, '\0', out.size), "no NUL", name);
+		if (!strcmp(name, "html") || !strcmp(name, "svg"))
+			require(!strstr(out.data, "<script"), "no script", name);
+	}
+}
+
+static bool take(json_t *report, void *fleet)
+{
+	struct error err = { 0 };
+	json_auto_t *explanation = explain_beside(report);
+
+	render_all(report);
+	render_all(explanation);
+	fleet_add(fleet, report, &err);
+	/* Twice, so that one report is a before and after. */
+	fleet_add(fleet, report, &err);
+	json_decref(check_baseline(report));
+	if (check_judge(report, &err) == 0) {
+		free(check_brief(report));
+		check_fold(report, true);
+		render_all(report);
+	}
+	return true;
+}
+
+static void complain(const struct error *flaw, void *context)
+{
+	(void)context;
+	require(strstr(flaw->text, "input:") == flaw->text, "a flaw has its place", flaw->text);
+}
+
+static void parse_both_ways(const char *text, size_t size)
+{
+	json_error_t error;
+	json_auto_t *ours = parse_text(text, size, &error);
+	json_auto_t *theirs = json_loadb(text, size, 0, &error);
+
+	require(theirs ? json_equal(ours, theirs) : !ours, "the same as Jansson", "parse_text()");
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	autofree char *text = memcpy(xcalloc(size, 1), data, size);
+	FILE *in = allocated(fmemopen(text, size, "r"));
+	scoped(fleet_free) struct fleet fleet = { 0 };
+	json_auto_t *comparison = report_new((char *const[]){ NULL });
+
+	setlocale(LC_CTYPE, "C.UTF-8");
+	parse_both_ways(text, size);
+	report_read_each(
+		in, "input",
+		&(struct report_reader){ .take = take, .complain = complain, .context = &fleet });
+	fclose(in);
+	if (fleet.host_count) {
+		compare_fleet(&fleet, &(struct compare_rules){ 0 }, comparison);
+		render_all(comparison);
+	}
+	return 0;
+}
+
+static size_t pick(unsigned *seed, size_t limit)
+{
+	return (size_t)rand_r(seed) % limit;
+}
+
+/* A member or an item of a value. */
+struct spot {
+	json_t *parent;
+	void *member;
+	size_t item;
+	json_t *value;
+};
+
+/* Walks down at random, mostly to a leaf and mostly through the tables. */
+static struct spot pick_spot(json_t *value, unsigned *seed)
+{
+	struct spot spot = { .value = value };
+
+	for (size_t count; (count = json_object_size(value) + json_array_size(value));) {
+		spot = (struct spot){ .parent = value, .item = pick(seed, count) };
+		spot.member = json_object_iter(value);
+		for (size_t i = 0; spot.member && i < spot.item; i++)
+			spot.member = json_object_iter_next(value, spot.member);
+
+		void *inward = json_object_iter_at(value, get(value, "rows") ? "rows" : "tables");
+
+		spot.member = inward && pick(seed, 3) ? inward : spot.member;
+		value = spot.value = spot.member ? json_object_iter_value(spot.member)
+						 : json_array_get(value, spot.item);
+		if (pick(seed, 16) == 0)
+			break;
+	}
+	return spot;
+}
+
+static json_t *odd_value(unsigned *seed)
+{
+	json_auto_t *values = json_loads(
+		"[null, true, false, 0, 1, -1, 0.5, 3, 4096, 1e-320, 1e308, -1e308, 1e18, [], {},"
+		" 9223372036854775807, [null, [1], \"a\"], \"\", \"=1\", \"<script>\", "
+		"\"\\u001b[2J\","
+		" \"a\\n\\\"\\\\\", \"\\u4e2d\\u0301\", \"%n\", \"ok\", \"corrupt\", \"fail\"]",
+		0, NULL);
+
+	return json_incref(json_array_get(values, pick(seed, json_array_size(values))));
+}
+
+/* Changed bytes rarely leave a report that loads, so most changes are of whole values. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+	json_auto_t *report = pick(&seed, 4) ? json_loadb((char *)data, size, 0, NULL) : NULL;
+
+	for (size_t changes = 1 + pick(&seed, 6); report && changes; changes--) {
+		struct spot spot = pick_spot(report, &seed);
+		json_t *value = pick(&seed, 3) ? odd_value(&seed)
+					       : json_deep_copy(pick_spot(report, &seed).value);
+
+		if (spot.member)
+			json_object_iter_set_new(spot.parent, spot.member, value);
+		else
+			json_array_set_new(spot.parent, spot.item, value);
+	}
+
+	autofree char *text = report ? json_dumps(report, JSON_COMPACT) : NULL;
+
+	if (!text || strlen(text) > room)
+		return LLVMFuzzerMutate(data, size, room);
+	return (size_t)((uint8_t *)mempcpy(data, text, strlen(text)) - data);
+}
