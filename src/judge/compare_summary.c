@@ -14,6 +14,7 @@
 struct topic {
 	const struct fleet_finding *worst;
 	struct crowd hosts;
+	bool varied; /* in their GPUs or their causes */
 };
 
 struct topics {
@@ -69,8 +70,13 @@ static struct topics gather(const struct comparison *comparison, bool problems)
 		if (number == topics.count)
 			array_append(topics.items, topics.count,
 				     ((struct topic){ .worst = finding }));
-		crowd_add(&topics.items[number].hosts,
-			  comparison->fleet->hosts[finding->host].name);
+
+		struct topic *topic = &topics.items[number];
+
+		crowd_add(&topic->hosts, comparison->fleet->hosts[finding->host].name);
+		topic->varied |= finding->gpu != topic->worst->gpu && !isnan(finding->gpu);
+		topic->varied |=
+			!same_value(get(finding->row, "cause"), get(topic->worst->row, "cause"));
 	}
 	return topics;
 }
@@ -118,17 +124,15 @@ static void note_problem(json_t *report, const struct topic *topic)
 {
 	const json_t *row = topic->worst->row;
 	autofree char *hosts = crowd_brief(&topic->hosts, SENTENCE_HOSTS_WIDTH);
-	struct sentences out = { 0 };
-	bool several = topic->hosts.count > 1 && get(row, "gpu");
+	autofree char *example = topic->varied && topic->hosts.count > 1
+					 ? xasprintf(", such as %s", get_text(row, "host"))
+					 : xstrdup("");
+	autofree char *gpu =
+		get(row, "gpu") ? xasprintf(", GPU %g", get_number(row, "gpu")) : xstrdup("");
 
-	sentences_add(&out, "%s (%s) on %s%s", get_text(row, "verdict"), get_text(row, "metric"),
-		      hosts, get(row, "gpu") ? "," : ":");
-	if (several)
-		sentences_add(&out, "such as %s,", get_text(row, "host"));
-	if (get(row, "gpu"))
-		sentences_add(&out, "GPU %g:", get_number(row, "gpu"));
-	sentences_add(&out, "%s", get(row, "cause") ? get_text(row, "cause") : "no cause is given");
-	sentences_publish(&out, report, NULL);
+	report_note(report, NULL, NOTE_SUMMARY, "%s (%s) on %s%s%s: %s", get_text(row, "verdict"),
+		    get_text(row, "metric"), hosts, example, gpu,
+		    get(row, "cause") ? get_text(row, "cause") : "no cause is given");
 }
 
 static void note_changes(const struct comparison *comparison)

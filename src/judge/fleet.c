@@ -125,8 +125,7 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 {
 	struct host *host = &fleet->hosts[fleet->runs[run].host];
 	double index = get_number(gpu, "index");
-	/* A card that was replaced keeps its address, and one that was hidden shifts the indices.
-	 */
+	/* A new card keeps the address, and a hidden one shifts the indices. */
 	autofree char *place = xasprintf("%zu %s %g", fleet->runs[run].host, get_text(gpu, "pci"),
 					 get(gpu, "pci") ? 0 : index);
 	size_t number = fleet->sighting_count;

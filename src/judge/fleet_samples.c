@@ -20,7 +20,7 @@
 static const char *const tries[] = { "gpu", "attempt", "numa_node" };
 static const char *const places[] = { "peer", "offset", "time_s" };
 /* Results that part like from unlike as a parameter does. */
-static const char *const conditions[] = { "local", "route", "junction" };
+static const char *const conditions[] = { "bytes", "local", "route", "junction" };
 
 /* How to read the rows of one table. */
 struct plan {
@@ -105,7 +105,7 @@ static char *append_parameter(char *at, const char *end, const json_t *column, c
 	at = append(at, end, " ");
 	if (!json_is_number(value))
 		return append(at, end, json_is_string(value) ? json_string_value(value) : key);
-	if (has_text(column, "style", "size"))
+	if (has_text(column, "unit", "B") && !has_text(column, "style", "offset"))
 		return append(at, end, format_size(get_integer(row, key)).text);
 	snprintf(digits.text, sizeof(digits.text), "=%.15g", number);
 	return append(append(at, end, key), end, digits.text);
@@ -147,6 +147,8 @@ static struct entries read_rows(struct fleet *fleet, const json_t *report, const
 {
 	const char *metric = get_text(plan->metric, "key");
 	struct entries entries = { 0 };
+	autofree const json_t **firsts =
+		xcalloc(json_array_size(get(report, "gpus")), sizeof(void *));
 
 	json_each(row, get(plan->table, "rows")) {
 		struct entry entry = {
@@ -159,8 +161,11 @@ static struct entries read_rows(struct fleet *fleet, const json_t *report, const
 		if (!row_is_ok(row) || entry.gpu == NOBODY || sightings[entry.gpu] == NOBODY ||
 		    !(entry.rate >= 0))
 			continue;
-		entry.series =
-			series_of(fleet, plan, row, fleet->sightings[sightings[entry.gpu]].kind);
+		/* Regions go by the size of the first: the last is whatever was left. */
+		if (!firsts[entry.gpu] || strcmp(plan->place, "offset") != 0)
+			firsts[entry.gpu] = row;
+		entry.series = series_of(fleet, plan, firsts[entry.gpu],
+					 fleet->sightings[sightings[entry.gpu]].kind);
 		if (fleet->series[entry.series].lower_is_better)
 			entry.rate = 1 / entry.rate;
 		if (isfinite(entry.rate))
@@ -273,12 +278,12 @@ void fleet_add_samples(struct fleet *fleet, const json_t *report, const size_t *
 			continue;
 
 		struct entries entries = read_rows(fleet, report, &plan, sightings);
-		autofree struct entry *items = entries.items;
 
 		if (entries.count)
 			keep_best_tries(&entries);
-		while (entries.count)
-			add_series(fleet, report, take_group(&entries, false), sightings,
+		for (struct entries rest = entries; rest.count;)
+			add_series(fleet, report, take_group(&rest, false), sightings,
 				   !strcmp(plan.place, "peer"));
+		free(entries.items);
 	}
 }

@@ -6,8 +6,9 @@ set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# As much memory as makes the report as long as a real one.
-FAKE='gpus=8;nvlinks=18' LD_LIBRARY_PATH=tests/fake ./gpusol check --brief -o "$work/model"
+# This much memory makes 17 regions, as an H200 has.
+FAKE='gpus=8;nvlinks=18;memory=9500000' LD_LIBRARY_PATH=tests/fake \
+	./gpusol check --brief -o "$work/model"
 echo "one report has $(wc -c <"$work/model") bytes"
 
 # measure WHAT ARGUMENT...

@@ -343,6 +343,17 @@ START_TEST(a_slow_peer_takes_the_blame_for_its_pairs)
 }
 END_TEST
 
+START_TEST(regions_are_compared_by_their_median_and_their_size)
+{
+	make_fleet("", "gpusol memory --size 512K --json", 3);
+	make_fleet("", "gpusol memory --size 1M --json", 1);
+	put_number(json_array_get(report_rows(host(0), "memory"), 1), "traffic_gbps", 1);
+	scale(1, EVERY_GPU, 0.9);
+	ck_assert_str_eq(compare("--bad-hosts").out, "n1\n");
+	ck_assert_str_eq(compare("--bad-hosts=unknown").out, "n3\n");
+}
+END_TEST
+
 START_TEST(a_longer_latency_is_the_worse_one)
 {
 	make_fleet("", "gpusol host -m driver --json", 3);
@@ -418,6 +429,7 @@ const struct test tests[] = {
 	TEST(a_saved_comparison_renders_the_same_and_is_not_a_host),
 	TEST(the_terminal_stays_short_however_much_is_wrong),
 	TEST(a_slow_peer_takes_the_blame_for_its_pairs),
+	TEST(regions_are_compared_by_their_median_and_their_size),
 	TEST(a_longer_latency_is_the_worse_one),
 	TEST_EACH(the_verdicts_of_check_carry_over_unless_a_slot_explains_them, checked),
 	TEST_EACH(a_mistake_is_named, mistakes),
