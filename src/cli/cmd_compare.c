@@ -94,7 +94,8 @@ static const struct argp_option choices[] = {
 	  .key = KEY_BAD_HOSTS,
 	  .arg = "VERDICTS",
 	  .flags = OPTION_ARG_OPTIONAL,
-	  .doc = "Print only the hosts that fail, or have these verdicts, as a list for scontrol" },
+	  .doc = "Print only the hosts with these verdicts, as a list for scontrol: fail "
+		 "(default), unknown or warn" },
 	{ .name = "limit",
 	  .key = KEY_LIMIT,
 	  .arg = "ITEM=VALUE",

@@ -67,7 +67,7 @@ static struct topics gather(const struct comparison *comparison, bool problems)
 		autofree char *subject = subject_of(finding);
 		size_t number = fleet_number(&numbers, subject, topics.count);
 
-		if (number == topics.count)
+		if (number >= topics.count)
 			array_append(topics.items, topics.count,
 				     ((struct topic){ .worst = finding }));
 
