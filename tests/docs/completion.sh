@@ -32,7 +32,8 @@ expect() {
 check_values() {
 	local listed
 
-	read -ra listed < <(gpusol "$1" "$2=?" --version 2>&1 | sed -n 's/.* is none of://p' | tr -d ,)
+	read -ra listed < <(gpusol "$1" "$2=?" --version 2>&1 |
+		sed -nE 's/.* is none of://p; s/.* is neither (.*) nor/\1/p')
 	[ ${#listed[@]} != 0 ] || return
 	expect "gpusol $1 $2=" "${listed[@]}"
 	compared=true
