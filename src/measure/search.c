@@ -1,6 +1,7 @@
 #include "measure/search.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/stats.h"
@@ -13,10 +14,18 @@
 #define HEAT ((struct sampling){ .count = 3, .seconds = 1e-4 })
 
 /* The fastest few then run at full size, where the tenths of a percent between them show. */
-#define FINALISTS 6
+#define FINALISTS 4
 #define FINAL ((struct sampling){ .count = 5, .seconds = 2e-3 })
 
+/*
+ * An H200 reaches its power limit after half a second of this, and lowers its clocks. So the GPU
+ * rests for about as long as the finals took, within a bound, before the winner is measured.
+ */
+#define LONGEST_REST_SECONDS 0.1
+
 #define WIDE_ACCESS 16
+/* Reads with less in flight tie at the full SM clock, and lose a point just below it. */
+#define LEAST_READ_UNROLL 4
 
 struct candidate {
 	struct means means;
@@ -64,7 +73,7 @@ static bool is_contender(const struct kernel *kernel, const struct transfer *tra
 	if (kernel->op != transfer->op || kernel->foreign || kernel->access < WIDE_ACCESS)
 		return false;
 	if (kernel->op != OP_COPY)
-		return true;
+		return kernel->op == OP_WRITE || kernel->unroll >= LEAST_READ_UNROLL;
 
 	bool alike =
 		(place_address(transfer->src) - place_address(transfer->dst)) % WIDE_ACCESS == 0;
@@ -135,6 +144,15 @@ static int race(struct field *field, struct transfer trial, struct pattern patte
 	return 0;
 }
 
+static void rest_after(const struct field *field)
+{
+	double busy = 0;
+
+	for (size_t i = 0; i < field->count; i++)
+		busy += field->candidates[i].seconds * 2 * FINAL.count;
+	usleep((useconds_t)(fmin(busy, LONGEST_REST_SECONDS) * 1e6));
+}
+
 int search_complete(struct transfer *transfer, struct error *err)
 {
 	scoped(field_free) struct field field = { 0 };
@@ -154,5 +172,6 @@ int search_complete(struct transfer *transfer, struct error *err)
 	if (race(&field, *transfer, pattern, FINAL, err) < 0)
 		return -1;
 	transfer->means = field.candidates[0].means;
+	rest_after(&field);
 	return 0;
 }
