@@ -1,24 +1,53 @@
 #include "report/parse.h"
 
+#include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/alloc.h"
 
 #define MOST_DEPTH 16
 #define KEY_BYTES 64
-#define RECENT_COUNT 256
 /* So many digits are exact in a double, so that one division rounds as strtod() does. */
 #define NUMBER_BYTES 15
+
+#define ARENA_BYTES (16 << 20)
+
+/*
+ * Parsed values come from here while there is room, and it starts again when all are freed. On the
+ * heap, the little that is kept of each report would scatter the next ones ever more widely, until
+ * ten times the reports took thirty times as long.
+ */
+static struct {
+	_Alignas(max_align_t) char bytes[ARENA_BYTES];
+	size_t used;
+	size_t live;
+} arena;
+
+static void *arena_allocate(size_t size)
+{
+	const size_t step = _Alignof(max_align_t);
+	char *start = arena.bytes + arena.used;
+
+	if (size >= ARENA_BYTES - arena.used)
+		return malloc(size);
+	arena.used += (size + step - 1) / step * step;
+	arena.live++;
+	return start;
+}
+
+static void arena_free(void *pointer)
+{
+	if ((uintptr_t)pointer - (uintptr_t)arena.bytes >= ARENA_BYTES)
+		free(pointer);
+	else if (--arena.live == 0)
+		arena.used = 0;
+}
 
 /* The text ends with a brace, at which white space, numbers and words all stop. */
 struct cursor {
 	const char *at;
 	const char *end;
-	struct recent {
-		const char *text;
-		size_t length;
-		json_t *value;
-	} recent[RECENT_COUNT];
 };
 
 static json_t *read_value(struct cursor *cursor, unsigned depth);
@@ -60,27 +89,6 @@ static json_t *read_slowly(struct cursor *cursor, const char *start)
 	return value;
 }
 
-/*
- * The value of the text from `start` to the cursor, which the caller fills in if it is NULL. Rows
- * repeat most of their values, and sharing those saves half of all allocations.
- */
-static json_t **recall(struct cursor *cursor, const char *start)
-{
-	size_t length = (size_t)(cursor->at - start);
-	size_t hash = 0;
-
-	for (size_t i = 0; i < length; i++)
-		hash = 31 * hash + (unsigned char)start[i];
-
-	struct recent *recent = &cursor->recent[hash % RECENT_COUNT];
-
-	if (recent->length != length || memcmp(recent->text, start, length) != 0) {
-		json_decref(recent->value);
-		*recent = (struct recent){ .text = start, .length = length };
-	}
-	return &recent->value;
-}
-
 static json_t *read_string(struct cursor *cursor)
 {
 	const char *start = cursor->at;
@@ -88,11 +96,7 @@ static json_t *read_string(struct cursor *cursor)
 
 	if (cursor->at == cursor->end || *cursor->at++ != '"')
 		return read_slowly(cursor, start - 1);
-
-	json_t **value = recall(cursor, start - 1);
-
-	*value = *value ? *value : json_stringn_nocheck(start, length);
-	return json_incref(*value);
+	return json_stringn_nocheck(start, length);
 }
 
 static const char *skip_digits(const char *at)
@@ -120,13 +124,7 @@ static json_t *read_number(struct cursor *cursor)
 		scale *= at > point ? 10 : 1;
 	}
 	cursor->at = end;
-	if (end != point)
-		return json_real((double)digits / scale);
-
-	json_t **value = recall(cursor, start);
-
-	*value = *value ? *value : json_integer(digits);
-	return json_incref(*value);
+	return end == point ? json_integer(digits) : json_real((double)digits / scale);
 }
 
 static bool skip_word(struct cursor *cursor, const char *word)
@@ -195,11 +193,13 @@ static json_t *read_value(struct cursor *cursor, unsigned depth)
 json_t *parse_text(const char *text, size_t size, json_error_t *error)
 {
 	struct cursor cursor = { .at = text, .end = text + size };
-	json_t *value =
-		size && *text == '{' && text[size - 1] == '}' ? read_value(&cursor, 0) : NULL;
+	bool braced = size && *text == '{' && text[size - 1] == '}';
 
-	for (size_t i = 0; i < RECENT_COUNT; i++)
-		json_decref(cursor.recent[i].value);
+	json_set_alloc_funcs(arena_allocate, arena_free);
+
+	json_t *value = braced ? read_value(&cursor, 0) : NULL;
+
+	json_set_alloc_funcs(malloc, arena_free);
 	if (value && cursor.at == cursor.end)
 		return value;
 	json_decref(value);
