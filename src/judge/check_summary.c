@@ -127,7 +127,7 @@ static void note_verdict(const struct hearing *hearing)
 		waived[item] = limits_waive(&hearing->criteria->limits, item);
 	json_each(row, report_rows(report, check_table.name))
 		uncalibrated |= get_flag(row, "uncalibrated");
-	sentences_add(&out, "Verdict: %s. %s.", get_text(report, "verdict"), tally);
+	sentences_add(&out, "Verdict: %s; %s.", get_text(report, "verdict"), tally);
 	if (get_number(host, "pci_gpus") > get_number(host, "visible_gpus"))
 		sentences_add(&out, "The PCI bus has %g GPUs, and CUDA shows %g.",
 			      get_number(host, "pci_gpus"), get_number(host, "visible_gpus"));

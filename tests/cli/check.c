@@ -17,7 +17,7 @@ START_TEST(a_healthy_node_passes_every_item)
 	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'ok'}"), 56 * 3UL);
 	assert_near(item_of(run.report, 7, "copy"), "value", 90, 0.01);
 	assert_near(item_of(run.report, 7, "copy"), "limit", 87, 0.01);
-	assert_contains(notes_of(run.report), "Verdict: pass. 8 GPUs pass.");
+	assert_contains(notes_of(run.report), "Verdict: pass; 8 GPUs pass.");
 }
 END_TEST
 
