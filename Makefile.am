@@ -16,15 +16,23 @@ gpusol_DEPENDENCIES = libgpusol.a
 EXTRA_DIST = LICENSE README.md bootstrap docs examples
 CLEANFILES =
 
+# The folders keep their names when installed, so that the links between their pages hold.
+nobase_dist_doc_DATA = README.md $(documents)
+documents = $(shell cd $(srcdir) && find $(doc_folders) -type f ! -name '*~' ! -name '.*')
+doc_folders = contrib docs examples
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completion/gpusol
+
+# With this in the tarball, `rpmbuild -tb` needs nothing else.
+EXTRA_DIST += gpusol.spec
+
+dist-hook:
+	@grep -qx 'Version: *$(VERSION)' $(srcdir)/gpusol.spec || \
+		{ echo 'gpusol.spec does not have version $(VERSION)' >&2; exit 1; }
+
 include kernels/Makemodule.am
 include src/Makemodule.am
 include topo/Makemodule.am
 include man/Makemodule.am
 include tests/Makemodule.am
-include mk/links.am
-include mk/sweep.am
-include mk/streams.am
-include mk/check.am
-include mk/pictures.am
-include mk/fleet.am
-include mk/packaging.am

@@ -7,7 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/output.h"
-#include "experiments/target.h"
+#include "experiments/sweep/target.h"
 #include "process/child.h"
 #include "run/worker.h"
 

@@ -3,9 +3,9 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/saved.h"
-#include "experiments/check.h"
-#include "judge/check.h"
-#include "judge/check_summary.h"
+#include "experiments/health/check.h"
+#include "judge/check/check.h"
+#include "judge/check/check_summary.h"
 #include "report/load.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include "base/hostlist.h"
 #include "cli/options.h"
 #include "cli/output.h"
-#include "judge/compare.h"
+#include "judge/compare/compare.h"
 #include "report/load.h"
 
 enum {
@@ -268,7 +268,7 @@ static enum exit_status run(const struct request *request)
 
 const struct command command_compare = {
 	.name = "compare",
-	.summary = "Find the outliers among saved reports, or what changed; needs no driver",
+	.summary = "Find the outliers or the changes in reports; needs no driver",
 	.arguments = "FILE|DIR...",
 	.options = options,
 	.settings_size = sizeof(struct compare_settings),

@@ -1,5 +1,5 @@
 #include "cli/link_options.h"
-#include "experiments/host.h"
+#include "experiments/links/host.h"
 #include "judge/host.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "cli/options.h"
-#include "experiments/memory.h"
-#include "experiments/soak.h"
+#include "experiments/health/memory.h"
+#include "experiments/health/soak.h"
 #include "judge/memory.h"
 
 static error_t parse(int key, char *arg, struct argp_state *state)

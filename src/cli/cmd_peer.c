@@ -1,5 +1,5 @@
 #include "cli/link_options.h"
-#include "experiments/peer.h"
+#include "experiments/links/peer.h"
 #include "judge/peer.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "cli/options.h"
-#include "experiments/pools.h"
-#include "experiments/sweep.h"
+#include "experiments/sweep/pools.h"
+#include "experiments/sweep/sweep.h"
 #include "judge/sweep.h"
 
 enum {

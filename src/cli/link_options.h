@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "experiments/crossing.h"
+#include "experiments/links/crossing.h"
 
 /* --no-duplex and --no-latency. The command's settings must start with a crossing_settings. */
 extern const struct argp options_crossing;

@@ -4,10 +4,6 @@
  */
 #pragma once
 
-#include "gpu/cuda_batch.h"
-#include "gpu/cuda_link.h"
-#include "gpu/cuda_stream.h"
-
 /* clang-format off */
 
 /*
@@ -17,7 +13,6 @@
  * an OPTIONAL entry is NULL where the driver lacks it.
  */
 #define CUDA_ENTRIES(X) \
-	CUDA_LINK_ENTRIES(X) CUDA_BATCH_ENTRIES(X) CUDA_STREAM_ENTRIES(X) \
 	X(cuInit, , 2000, REQUIRED, (unsigned)) \
 	X(cuDriverGetVersion, , 2020, REQUIRED, (int *)) \
 	X(cuGetErrorName, , 6000, REQUIRED, (CUresult, const char **)) \
@@ -71,11 +66,35 @@
 	  (int *, CUfunction, int, size_t)) \
 	X(cuLaunchKernel, , 4000, REQUIRED, \
 	  (CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
-	   CUstream, void **, void **))
+	   CUstream, void **, void **)) \
+	X(cuDevicePrimaryCtxRelease, _v2, 11000, REQUIRED, (CUdevice)) \
+	X(cuCtxCreate, _v2, 3020, REQUIRED, (CUcontext *, unsigned, CUdevice)) \
+	X(cuCtxDestroy, _v2, 4000, REQUIRED, (CUcontext)) \
+	X(cuCtxDisablePeerAccess, , 4000, REQUIRED, (CUcontext)) \
+	X(cuMemHostRegister, _v2, 6050, REQUIRED, (void *, size_t, unsigned)) \
+	X(cuMemHostUnregister, , 4000, REQUIRED, (void *)) \
+	X(cuCtxGetStreamPriorityRange, , 5050, REQUIRED, (int *, int *)) \
+	X(cuStreamCreateWithPriority, , 5050, REQUIRED, (CUstream *, unsigned, int)) \
+	X(cuEventQuery, , 2000, REQUIRED, (CUevent)) \
+	X(cuDeviceGetDefaultMemPool, , 11020, OPTIONAL, (CUmemoryPool *, CUdevice)) \
+	X(cuMemPoolSetAttribute, , 11020, OPTIONAL, (CUmemoryPool, CUmemPool_attribute, void *)) \
+	X(cuMemPoolTrimTo, , 11020, OPTIONAL, (CUmemoryPool, size_t)) \
+	X(cuMemAllocAsync, , 11020, OPTIONAL, (CUdeviceptr *, size_t, CUstream)) \
+	X(cuMemFreeAsync, , 11020, OPTIONAL, (CUdeviceptr, CUstream)) \
+	X(cuIpcGetMemHandle, , 4010, REQUIRED, (CUipcMemHandle *, CUdeviceptr)) \
+	X(cuIpcOpenMemHandle, _v2, 11000, REQUIRED, (CUdeviceptr *, CUipcMemHandle, unsigned)) \
+	X(cuIpcCloseMemHandle, , 4010, REQUIRED, (CUdeviceptr)) \
+	X(cuGraphExecUpdate, _v2, 12000, OPTIONAL, \
+	  (CUgraphExec, CUgraph, CUgraphExecUpdateResultInfo *)) \
+	X(cuMemcpyBatchAsync, , 12080, OPTIONAL, \
+	  (CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, \
+	   size_t *, CUstream)) \
+	X(cuMemcpyBatchAsync, _v2, 13000, OPTIONAL, \
+	  (CUdeviceptr *, CUdeviceptr *, size_t *, size_t, CUmemcpyAttributes *, size_t *, size_t, \
+	   CUstream))
 
 /* X(name, value) */
 #define CUDA_CONSTANTS(X) \
-	CUDA_LINK_CONSTANTS(X) CUDA_BATCH_CONSTANTS(X) CUDA_STREAM_CONSTANTS(X) \
 	X(CUDA_SUCCESS, 0) \
 	X(CUDA_ERROR_INVALID_VALUE, 1) \
 	X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
@@ -111,6 +130,12 @@
 	X(CU_MEMHOSTALLOC_PORTABLE, 1) \
 	X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
 	X(CU_STREAM_NON_BLOCKING, 1) \
-	X(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1)
+	X(CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1) \
+	X(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, 100) \
+	X(CU_MEMHOSTREGISTER_PORTABLE, 1) \
+	X(CU_MEMHOSTREGISTER_DEVICEMAP, 2) \
+	X(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4) \
+	X(CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS, 1) \
+	X(CU_MEMCPY_SRC_ACCESS_ORDER_STREAM, 1)
 
 /* clang-format on */

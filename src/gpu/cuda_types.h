@@ -24,7 +24,36 @@ typedef struct {
 	unsigned char bytes[16];
 } CUuuid;
 
+typedef int CUmemPool_attribute;
+typedef struct CUmemPoolHandle_st *CUmemoryPool;
+
+/* NOLINTBEGIN(performance-no-int-to-ptr): the API's names for the two default streams */
+#define CU_STREAM_LEGACY ((CUstream)0x1)
+#define CU_STREAM_PER_THREAD ((CUstream)0x2)
+/* NOLINTEND(performance-no-int-to-ptr) */
+
+typedef struct {
+	char reserved[64];
+} CUipcMemHandle;
+
+typedef struct {
+	int srcAccessOrder;
+	int srcLocHint[2];
+	int dstLocHint[2];
+	unsigned flags;
+} CUmemcpyAttributes;
+
+typedef struct {
+	int result;
+	void *errorNode;
+	void *errorFromNode;
+} CUgraphExecUpdateResultInfo;
+
 #define CUDA_ENUMERATOR(name, value) name = (value),
 enum {
 	CUDA_CONSTANTS(CUDA_ENUMERATOR)
 };
+
+_Static_assert(sizeof(CUipcMemHandle) == 64 && sizeof(CUmemcpyAttributes) == 24 &&
+		       sizeof(CUgraphExecUpdateResultInfo) == 24,
+	       "layout");

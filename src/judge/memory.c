@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "base/units.h"
-#include "judge/evidence.h"
+#include "judge/check/evidence.h"
 #include "judge/expectation.h"
 #include "judge/outcome.h"
 #include "judge/sentences.h"

@@ -39,7 +39,7 @@ extern const struct method method_resident;
 int method_driver_copy(struct place dst, struct place src, uint64_t bytes, CUstream stream,
 		       struct error *err);
 
-/* Close a flight even if opening it failed. */
+/* Close a flight even if opening it failed. The transfer must outlive it: declare that first. */
 int flight_open(struct flight *flight, const struct transfer *transfer, struct pattern pattern,
 		CUstream stream, struct error *err);
 int flight_submit(struct flight *flight, struct error *err);

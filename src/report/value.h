@@ -7,7 +7,8 @@
 
 #include "base/error.h"
 
-/* Declares `item` and walks an array with it. What is not an array is empty. */
+/* Declares `item` and walks an array with it. What is not an array is empty. `break` does not leave
+ * it. */
 #define json_each(item, array)                                                                     \
 	for (size_t item##_index = 0; item##_index < json_array_size(array); item##_index++)       \
 		for (json_t * (item) = json_array_get(array, item##_index); (item); (item) = NULL)

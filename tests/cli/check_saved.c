@@ -1,5 +1,5 @@
 /* gpusol check with saved reports: --from, --baseline and --limit. */
-#include "judge/check.h"
+#include "judge/check/check.h"
 #include "support/verdicts.h"
 
 #define NO_DRIVER "fail=cuInit"

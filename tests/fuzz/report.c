@@ -4,9 +4,9 @@
 
 #include "base/alloc.h"
 #include "fuzz/explain.h"
-#include "judge/check.h"
-#include "judge/check_summary.h"
-#include "judge/compare.h"
+#include "judge/check/check.h"
+#include "judge/check/check_summary.h"
+#include "judge/compare/compare.h"
 #include "render/render.h"
 #include "report/load.h"
 #include "report/parse.h"

@@ -1,6 +1,6 @@
 /* The advice of gpusol streams, on figures that are given to it. */
-#include "experiments/blocking.h"
-#include "experiments/scenarios.h"
+#include "experiments/streams/blocking.h"
+#include "experiments/streams/scenarios.h"
 #include "judge/streams.h"
 #include "support/harness.h"
 

@@ -1,6 +1,6 @@
 /* The cost model, and what is concluded from a sweep's rows. */
 #include "judge/cost.h"
-#include "experiments/sweep.h"
+#include "experiments/sweep/sweep.h"
 #include "judge/sweep.h"
 #include "support/harness.h"
 

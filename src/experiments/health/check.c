@@ -1,0 +1,157 @@
+/*
+ * Every rate is measured twice, some time apart, whatever the first result was. A worker cannot
+ * know which rates will fail: that depends on the other GPUs, and on limits that may come later.
+ */
+#include "experiments/health/check.h"
+
+#include "base/alloc.h"
+#include "experiments/copy.h"
+#include "experiments/health/health.h"
+#include "experiments/health/memory.h"
+#include "experiments/health/regions.h"
+#include "experiments/health/stage.h"
+#include "experiments/links/host.h"
+#include "experiments/links/peer.h"
+#include "judge/expectation.h"
+
+#define DEVICE_CASES 5
+#define GOOD_COPY_PCT 89
+#define GOOD_ONE_WAY_PCT 95
+#define MEMORY_PARTS 16
+#define LINK_BYTES (64 * MIB)
+#define SAMPLING_LINK ((struct sampling){ .count = 5, .seconds = 3e-3 })
+
+static const struct means by_driver = { .method = &method_driver };
+
+/* The kernels that the first round found good, by op. All zeros for none. */
+struct winners {
+	struct means of[OP_HELPER];
+};
+
+/* After a low rate the search is made anew: one that was disturbed must not spoil both rounds. */
+static void measure_op(struct job *job, const struct workspace *space, enum op op,
+		       struct winners *winners)
+{
+	const struct means best = { .method = &method_ptx };
+	double share = copy_measure(job, space, op, best, &winners->of[op]);
+
+	if (!(share >= (op == OP_COPY ? GOOD_COPY_PCT : GOOD_ONE_WAY_PCT)))
+		winners->of[op] = (struct means){ 0 };
+}
+
+static int measure_device(struct job *job, struct winners *winners, struct error *err)
+{
+	scoped(workspace_free) struct workspace space = { 0 };
+
+	if (stage_is_over(job, DEVICE_CASES))
+		return 0;
+	if (workspace_open(&space, job, 0, err) < 0)
+		return -1;
+
+	struct transfer load = workspace_copy(&space, space.sizes.values[0]);
+
+	/* Reads first: they lose the most once the card reaches its power cap. */
+	measure_op(job, &space, OP_READ, winners);
+	measure_op(job, &space, OP_WRITE, winners);
+	measure_op(job, &space, OP_COPY, winners);
+	copy_measure(job, &space, OP_COPY, by_driver, &(struct means){ 0 });
+	health_load(job, &load);
+	return 0;
+}
+
+static int measure_round(struct job *job, struct winners *winners, struct error *err)
+{
+	const struct host_settings host = {
+		.crossing = { .directions = { true, true },
+			      .methods = &by_driver,
+			      .method_count = 1,
+			      .usual_bytes = LINK_BYTES,
+			      .sampling = SAMPLING_LINK },
+		.pinned = true,
+		.alone = true,
+		.together = true,
+	};
+
+	return measure_device(job, winners, err) < 0 ? -1 : host_measure(job, &host, err);
+}
+
+/* The driver's pushes give the rates. An IOMMU can spoil a kernel's reads alone, so they are tried.
+ */
+static void measure_peers(struct job *job)
+{
+	const struct means by_kernel = {
+		.method = &method_ptx,
+		.kernel = catalogue_find(&job->plan->catalogue, "stride16x4"),
+		.shape = { .threads = 256 },
+	};
+	struct peer_settings push = {
+		.crossing = { .directions = { true, false },
+			      .methods = &by_driver,
+			      .method_count = 1,
+			      .usual_bytes = LINK_BYTES,
+			      .sampling = SAMPLING_PEER },
+	};
+	struct error shows_when_opened = { 0 };
+	uint64_t room = 0;
+
+	/* In exclusive mode a GPU takes one process, which must be the one that measures the pairs.
+	 */
+	buffer_room(job->gpu, 2, &room, &shows_when_opened);
+	room = crossing_size_within(&push.crossing, room);
+	push.crossing.usual_bytes = room ? room : LINK_BYTES;
+	gpu_close(job->gpu);
+
+	struct peer_settings pull = push;
+
+	pull.crossing.directions[0] = false;
+	pull.crossing.directions[1] = true;
+	pull.crossing.methods = &by_kernel;
+	push.crossing.twice = true;
+	peer_measure(job, &push);
+	peer_measure(job, &pull);
+}
+
+/* Waits for the GPU to rest. If a stranger has come to it, the worker leaves it to them. */
+static bool is_ours(struct job *job, const char *moment)
+{
+	const struct check_plan *plan = job->plan->settings;
+	struct rest rest = health_rest(job, moment, true);
+
+	if (limits_waive(&plan->limits, ITEM_BUSY))
+		return true;
+	return !(rest.utilization_pct > RESTING_PCT) &&
+	       !(rest.usage.processes > 1 && !plan->limits.items[ITEM_BUSY].given);
+}
+
+static int measure(struct job *job, struct error *err)
+{
+	const struct check_plan *plan = job->plan->settings;
+	uint64_t region_bytes = regions_usual_size(&job->gpu->device, MEMORY_PARTS);
+	bool peers = !plan->quick && job->gpus.count > 1;
+	struct winners winners = { 0 };
+
+	job_expect(job, 3 + 2 * DEVICE_CASES + peers +
+				(plan->quick ? 0 : memory_cases(job, region_bytes)));
+	if (!is_ours(job, "before"))
+		return 0;
+	if (measure_round(job, &winners, err) < 0 ||
+	    (!plan->quick && memory_test(job, region_bytes, err) < 0))
+		return -1;
+	/* The pause lets go of the power cap, and outlasts a short disturbance. */
+	if (!is_ours(job, "between"))
+		return 0;
+	if (measure_round(job, &winners, err) < 0)
+		return -1;
+	health_rest(job, "after", true);
+	if (peers) {
+		measure_peers(job);
+		health_rest(job, "after-peers", false);
+	}
+	return 0;
+}
+
+const struct experiment check_experiment = {
+	.tables = (const struct table *const[]){ &health_table, &copy_table, &memory_table,
+						 HOST_TABLES, PEER_TABLES, NULL },
+	.measure = measure,
+};

@@ -1,0 +1,261 @@
+#include "experiments/links/host.h"
+
+#include "experiments/links/host_link.h"
+#include "experiments/links/host_memory.h"
+
+enum direction {
+	UPLOAD,
+	DOWNLOAD,
+};
+
+static const char *const direction_names[] = { [UPLOAD] = "h2d", [DOWNLOAD] = "d2h" };
+
+/* What lasts for all of a GPU's cases. */
+struct bench {
+	struct job *job;
+	const struct host_settings *settings;
+	struct ways ways;
+	struct buffer device[2];
+	size_t buffer_count; /* two for duplex */
+	double ceiling_gbps;
+};
+
+/* One transfer, or for duplex both, with the same memory and method. */
+struct trial {
+	const struct bench *bench;
+	const struct host_memory *memory;
+	struct way *way;
+	uint64_t bytes;
+	bool together;
+	enum direction first;
+	size_t count;
+};
+
+static void bench_free(struct bench *bench)
+{
+	ways_free(&bench->ways);
+	buffer_free(&bench->device[0]);
+	buffer_free(&bench->device[1]);
+}
+
+static int require(const struct host_memory *memory, struct error *err)
+{
+	if (memory->refusal.status != STATUS_OK)
+		return fail(err, memory->refusal.status, "host memory: %s", memory->refusal.text);
+	return 0;
+}
+
+static int prepare(struct crossing *crossing, struct error *err)
+{
+	const struct trial *trial = crossing->context;
+
+	for (size_t i = 0; i < trial->count; i++) {
+		struct place host = { .buffer = &trial->memory->buffers[i] };
+		struct place device = { .buffer = &trial->bench->device[i] };
+		bool upload = trial->first + i == UPLOAD;
+
+		crossing->lanes[i].transfer = (struct transfer){
+			.gpu = trial->bench->job->gpu,
+			.src = upload ? host : device,
+			.dst = upload ? device : host,
+		};
+		crossing->tuned[i] = &trial->way->tuned[trial->first + i];
+	}
+	crossing->ceiling_gbps = trial->bench->ceiling_gbps;
+	return require(trial->memory, err);
+}
+
+static void run_trial(struct trial trial, enum direction first, size_t count)
+{
+	const char *memory = trial.memory->kind == MEMORY_PINNED ? "pinned" : "pageable";
+	const struct crossing_settings *settings = &trial.bench->settings->crossing;
+	autofree char *what =
+		xasprintf("%s %s%s", memory, count > 1 ? "duplex" : direction_names[first],
+			  trial.together ? " together" : "");
+
+	trial.first = first;
+	trial.count = count;
+	for (int round = 0; round <= settings->twice; round++) {
+		struct crossing crossing = {
+			.table = &host_table,
+			.settings = settings,
+			.bytes = trial.bytes,
+			.asked = trial.way->asked,
+			.together = trial.together,
+			.count = count,
+			.prepare = prepare,
+			.context = &trial,
+		};
+
+		for (size_t i = 0; i < count; i++) {
+			crossing.rows[i] = host_memory_row(trial.memory);
+			put_text(crossing.rows[i], "memory", memory);
+			put_text(crossing.rows[i], "direction", direction_names[first + i]);
+			put_flag(crossing.rows[i], "together", trial.together);
+		}
+		crossing_run(trial.bench->job, &crossing, what);
+	}
+}
+
+static bool can_use(const struct way *way, enum memory kind)
+{
+	return kind == MEMORY_PINNED || way->asked.method == &method_driver;
+}
+
+static void run_size(struct trial trial)
+{
+	const struct bench *bench = trial.bench;
+
+	for (size_t i = 0; i < bench->ways.count; i++) {
+		trial.way = &bench->ways.items[i];
+		if (!can_use(trial.way, trial.memory->kind))
+			continue;
+		for (enum direction direction = UPLOAD; direction <= DOWNLOAD; direction++)
+			if (bench->settings->crossing.directions[direction])
+				run_trial(trial, direction, 1);
+		if (trial.memory->count > 1)
+			run_trial(trial, UPLOAD, 2);
+	}
+}
+
+static void run_latency(struct job *job, const struct host_memory *memory)
+{
+	json_auto_t *row = host_memory_row(memory);
+	struct error err = { 0 };
+
+	if (!job_begin(job, &host_latency_table, row, "measuring the latency of host memory"))
+		return;
+	if (require(memory, &err) == 0)
+		crossing_latency(job->gpu, &memory->buffers[0], row, &err);
+	job_finish(job, row, &err);
+}
+
+/* The rows that run_memory() makes in the table host. */
+static size_t count_rates(const struct bench *bench, enum memory kind)
+{
+	const struct crossing_settings *settings = &bench->settings->crossing;
+	size_t each = (size_t)settings->directions[UPLOAD] + settings->directions[DOWNLOAD] +
+		      (kind == MEMORY_PINNED && bench->buffer_count > 1 ? 2 : 0);
+	size_t ways = 0;
+
+	for (size_t i = 0; i < bench->ways.count; i++)
+		ways += can_use(&bench->ways.items[i], kind);
+	return ways * each * crossing_repeats(settings);
+}
+
+static void run_memory(const struct bench *bench, int node, enum memory kind, bool together)
+{
+	const struct crossing_settings *settings = &bench->settings->crossing;
+	scoped(host_memory_free) struct host_memory memory = {
+		.job = bench->job,
+		.kind = kind,
+		.node = node,
+		.count = kind == MEMORY_PINNED ? bench->buffer_count : 1,
+	};
+	struct trial trial = { .bench = bench, .memory = &memory, .together = together };
+
+	host_memory_open(&memory, settings, bench->device[0].bytes);
+	for (size_t i = 0; i < settings->sizes.count; i++) {
+		trial.bytes = settings->sizes.values[i];
+		run_size(trial);
+	}
+	if (!settings->sizes.count) {
+		trial.bytes =
+			memory.buffers[0].bytes ? memory.buffers[0].bytes : bench->device[0].bytes;
+		run_size(trial);
+	}
+	if (kind == MEMORY_PINNED && settings->latency && !together)
+		run_latency(bench->job, &memory);
+}
+
+static void run_node(const struct bench *bench, int node)
+{
+	if (bench->settings->pinned)
+		run_memory(bench, node, MEMORY_PINNED, false);
+	if (bench->settings->pageable && count_rates(bench, MEMORY_PAGEABLE))
+		run_memory(bench, node, MEMORY_PAGEABLE, false);
+}
+
+static void run_alone(const struct bench *bench)
+{
+	const struct host_settings *settings = bench->settings;
+	struct job *job = bench->job;
+	autobitmap hwloc_bitmap_t nodes = host_memory_nodes(job);
+	bool every = settings->every_node && !job->placement.strict && !hwloc_bitmap_iszero(nodes);
+	size_t cases =
+		(settings->pageable ? count_rates(bench, MEMORY_PAGEABLE) : 0) +
+		(settings->pinned ? count_rates(bench, MEMORY_PINNED) + settings->crossing.latency
+				  : 0);
+
+	job_expect(job, cases * (every ? (size_t)hwloc_bitmap_weight(nodes) : 1));
+	if (!every) {
+		run_node(bench, host_memory_home(job));
+		return;
+	}
+	if (!hwloc_bitmap_isequal(nodes, job->machine->host_nodes)) {
+		autofree char *allowed = bitmap_text(nodes);
+
+		job_remark(job, "The cpuset allows memory only from NUMA node %s.", allowed);
+	}
+	hwloc_bitmap_each(node, nodes)
+		run_node(bench, node);
+}
+
+static int allocate_device(struct bench *bench, struct error *err)
+{
+	const struct crossing_settings *settings = &bench->settings->crossing;
+
+	job_step(bench->job, "allocating device memory");
+	if (crossing_allocate(bench->device, bench->buffer_count, settings, UINT64_MAX,
+			      crossing_device_memory, bench->job->gpu, err) < 0)
+		return -1;
+	crossing_remark_size(bench->job, settings, bench->device[0].bytes);
+	return 0;
+}
+
+int host_measure(struct job *job, const struct host_settings *settings, struct error *err)
+{
+	const struct crossing_settings *crossing = &settings->crossing;
+	bool duplex =
+		crossing->duplex && crossing->directions[UPLOAD] && crossing->directions[DOWNLOAD];
+	bool together = settings->together && settings->pinned && job->gpus.count > 1;
+	scoped(bench_free) struct bench bench = {
+		.job = job,
+		.settings = settings,
+		.ways = ways_list(crossing, &job->plan->catalogue),
+		.buffer_count = duplex ? 2 : 1,
+	};
+
+	if (allocate_device(&bench, err) < 0)
+		return -1;
+	job_expect(job, together ? count_rates(&bench, MEMORY_PINNED) : 0);
+	job_barrier(job);
+	job_take_turn(job);
+
+	int surveyed = host_link_survey(job, &bench.device[0], &bench.ceiling_gbps, err);
+
+	if (surveyed == 0 && settings->alone)
+		run_alone(&bench);
+	job_yield_turn(job);
+	if (surveyed < 0)
+		return -1;
+	job_barrier(job);
+	if (together)
+		run_memory(&bench, host_memory_home(job), MEMORY_PINNED, true);
+	return 0;
+}
+
+static int measure(struct job *job, struct error *err)
+{
+	struct host_settings settings = *(const struct host_settings *)job->plan->settings;
+
+	settings.crossing = crossing_as_planned(settings.crossing, job->plan);
+	if (crossing_check_sizes(&settings.crossing, &job->gpu->device, err) < 0)
+		return -1;
+	return host_measure(job, &settings, err);
+}
+
+const struct experiment host_experiment = {
+	.tables = (const struct table *const[]){ HOST_TABLES, NULL },
+	.measure = measure,
+};

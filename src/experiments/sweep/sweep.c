@@ -1,0 +1,330 @@
+#include "experiments/sweep/sweep.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <sys/param.h>
+
+#include "base/alloc.h"
+#include "experiments/rates.h"
+#include "experiments/sweep/pools.h"
+#include "measure/search.h"
+
+#define USUAL_SIZES "4K:64M"
+#define USUAL_BATCHES "1,32,1024"
+#define USUAL_BATCH_BYTES GIB
+
+#define COLUMN_MICROSECONDS(name, title)                                                           \
+	{                                                                                          \
+		.key = (name), .heading = (title), .unit = "us", .role = ROLE_METRIC,              \
+		.better = BETTER_LOWER, .decimals = 1                                              \
+	}
+
+static const struct column columns[] = {
+	COLUMN_GPU,
+	{ .key = "path", .heading = "Path", .role = ROLE_PARAMETER },
+	{ .key = "peer", .heading = "To GPU", .role = ROLE_PARAMETER },
+	{ .key = "threads", .heading = "Threads", .role = ROLE_PARAMETER },
+	{ .key = "batch", .heading = "Batch", .role = ROLE_PARAMETER },
+	COLUMN_BYTES,
+	{ .key = "requested", .role = ROLE_PARAMETER },
+	{ .key = "method", .heading = "Method" },
+	COLUMN_GBPS("payload_gbps", "Payload"),
+	COLUMN_MICROSECONDS("latency_us", "Median"),
+	COLUMN_MICROSECONDS("p99_us", "p99"),
+	{ .key = "vs_driver", .heading = "Vs driver", .unit = "x", .decimals = 2 },
+	{ .key = "pct_of_peak", .unit = "%", .decimals = 1 },
+	{ .key = "ceiling_gbps", .unit = "GB/s", .decimals = 1 },
+	{ .key = "samples" },
+	{ .key = "cached", .heading = "Cached" },
+	COLUMNS_OUTCOME,
+	{ 0 },
+};
+
+const struct table sweep_table = {
+	.name = "sweep",
+	.title = "Scattered blocks, from submission to completion",
+	.columns = columns,
+	.chart = { .kind = CHART_LINES,
+		   .value = "payload_gbps",
+		   .x = "bytes",
+		   .log_x = true,
+		   .ceiling = "ceiling_gbps" },
+};
+
+static uint64_t largest(const struct numbers *numbers)
+{
+	uint64_t most = 0;
+
+	for (size_t i = 0; i < numbers->count; i++)
+		most = MAX(most, numbers->values[i]);
+	return most;
+}
+
+static void add_usual_methods(struct plan *plan)
+{
+	static const struct method *const usual[] = { &method_driver, &method_graph, &method_batch,
+						      &method_list, &method_resident };
+	const bool chosen = plan->method_count > 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(usual) && !chosen; i++)
+		array_append(plan->methods, plan->method_count,
+			     ((struct means){ .method = usual[i] }));
+	for (const struct kernel *k = NULL; !chosen && (k = catalogue_next(&plan->catalogue, k));)
+		if (k->foreign && k->op == OP_COPY)
+			array_append(plan->methods, plan->method_count,
+				     ((struct means){ .method = &method_ptx, .kernel = k }));
+}
+
+static int check_plan(const struct plan *plan, struct error *err)
+{
+	const struct sweep_settings *settings = plan->settings;
+	uint64_t points = (uint64_t)plan->sizes.count * settings->batches.count *
+			  settings->threads.count * settings->paths.count * plan->method_count;
+
+	for (size_t i = 0; i < plan->method_count; i++)
+		if (plan->methods[i].kernel && plan->methods[i].kernel->op != OP_COPY)
+			return fail(err, STATUS_USAGE, "--method: %s is not a copy",
+				    means_name(&plan->methods[i]).text);
+	if (points > SWEEP_POINT_LIMIT)
+		return fail(err, STATUS_USAGE,
+			    "the plan has %" PRIu64 " points, and the limit is %d: ask for fewer "
+			    "sizes, batches, threads, paths or methods",
+			    points, SWEEP_POINT_LIMIT);
+	if (largest(&settings->threads) > TEAM_LIMIT)
+		return fail(err, STATUS_USAGE, "--threads: the limit is %d", TEAM_LIMIT);
+	if (largest(&settings->batches) * largest(&settings->threads) > BURST_BLOCK_LIMIT)
+		return fail(err, STATUS_USAGE,
+			    "--batch: the limit is %" PRIu64 " blocks over all the threads",
+			    BURST_BLOCK_LIMIT);
+	return 0;
+}
+
+int sweep_complete_plan(struct plan *plan, struct error *err)
+{
+	struct sweep_settings *settings = plan->settings;
+
+	settings->usual_batches = !settings->batches.count;
+	if ((!plan->sizes.count && parse_sizes(USUAL_SIZES, &plan->sizes, err) < 0) ||
+	    (settings->usual_batches && parse_sizes(USUAL_BATCHES, &settings->batches, err) < 0))
+		return -1;
+	if (!settings->threads.count)
+		array_append(settings->threads.values, settings->threads.count, 1);
+	if (!settings->paths.count)
+		array_append(settings->paths.values, settings->paths.count, PATH_LOCAL);
+	add_usual_methods(plan);
+	return check_plan(plan, err);
+}
+
+/* What is measured on each path by each method: transfers that have only their amounts so far. */
+struct points {
+	struct transfer *items;
+	size_t count;
+	struct numbers needs; /* the bytes that each has in flight */
+};
+
+static void points_free(struct points *points)
+{
+	free(points->items);
+	numbers_free(&points->needs);
+}
+
+static void add_sizes(struct points *points, const struct plan *plan, size_t batch,
+		      unsigned threads)
+{
+	const struct sweep_settings *settings = plan->settings;
+
+	for (size_t i = 0; i < plan->sizes.count; i++) {
+		struct transfer point = { .bytes = plan->sizes.values[i],
+					  .batch = batch,
+					  .threads = threads };
+		uint64_t need;
+
+		if (__builtin_mul_overflow(point.bytes, batch * threads, &need))
+			need = UINT64_MAX;
+		if (settings->usual_batches && batch > 1 && need / threads > USUAL_BATCH_BYTES)
+			continue;
+		array_append(points->items, points->count, point);
+		array_append(points->needs.values, points->needs.count, need);
+	}
+}
+
+/* One path, whose pools are opened by the first case that a worker does not pass over. */
+struct leg {
+	const struct points *points;
+	struct pools pools;
+	bool opened;
+	struct error refusal; /* why they could not be */
+};
+
+static int get_pools(struct leg *leg, uint64_t need, struct error *err)
+{
+	if (!leg->opened)
+		pools_open(&leg->pools, &leg->points->needs, &leg->refusal);
+	leg->opened = true;
+	if (leg->refusal.status != STATUS_OK)
+		return fail(err, leg->refusal.status, "%s", leg->refusal.text);
+	if (need > leg->pools.dst.bytes)
+		return fail(err, STATUS_SKIPPED,
+			    "it does not fit in memory: size x batch x threads is more than could "
+			    "be allocated at each end");
+	return 0;
+}
+
+/* Within one GPU, each byte passes through its memory twice. The links have no figure here. */
+static double ceiling_gbps(const struct pools *pools)
+{
+	bool by_host = pools->path == PATH_H2D || pools->path == PATH_D2H;
+
+	return !by_host && pools->far_gpu == pools->job->gpu->device.index
+		       ? pools->job->peak_gbps / 2
+		       : NAN;
+}
+
+static int put_result(const struct pools *pools, const struct burst_result *result, json_t *row,
+		      struct error *err)
+{
+	if (!result->cached &&
+	    rates_put_share(row, 2 * result->gbps, 2 * ceiling_gbps(pools), err) < 0)
+		return -1;
+	put_number(row, "ceiling_gbps", ceiling_gbps(pools));
+	put_number(row, "payload_gbps", result->gbps);
+	put_number(row, "latency_us", result->median_seconds * 1e6);
+	put_number(row, "p99_us", result->p99_seconds * 1e6);
+	put_integer(row, "samples", result->batches);
+	put_flag(row, "cached", result->cached);
+	return 0;
+}
+
+static int measure_point(struct pools *pools, struct transfer transfer, json_t *row,
+			 struct error *err)
+{
+	struct job *job = pools->job;
+	struct team_site site = { .gpu = job->gpu,
+				  .machine = job->machine,
+				  .placement = &job->placement };
+	struct receiver receiver = target_receiver(&pools->target);
+	struct burst_result result;
+
+	transfer.gpu = job->gpu;
+	transfer.src.buffer = &pools->src;
+	transfer.dst.buffer = &pools->dst;
+	if (search_complete(&transfer, err) < 0)
+		return -1;
+	put_text(row, "method", means_name(&transfer.means).text);
+	if (burst_measure(&transfer, site, pools->path == PATH_IPC ? &receiver : NULL, &result,
+			  err) < 0)
+		return -1;
+	return put_result(pools, &result, row, err);
+}
+
+/* A dead target is the cause of whatever else went wrong. The next point gets a new one. */
+static void replace_target(struct leg *leg, struct error *err)
+{
+	struct error death = { 0 };
+
+	if (leg->pools.target.child.pid && target_ping(&leg->pools.target, &death) < 0)
+		*err = death;
+	pools_close(&leg->pools);
+	leg->opened = false;
+}
+
+static void run_point(struct leg *leg, size_t index, struct means means)
+{
+	struct pools *pools = &leg->pools;
+	struct transfer point = leg->points->items[index];
+	struct means_name name = means_name(&means);
+	json_auto_t *row = job_row(pools->job);
+	autofree char *step =
+		xasprintf("measuring %zu x %s by %s on the path %s", point.batch,
+			  format_size(point.bytes).text, name.text, path_names[pools->path]);
+	struct error err = { 0 };
+
+	point.means = means;
+	put_text(row, "path", path_names[pools->path]);
+	if ((pools->path == PATH_PEER || pools->path == PATH_IPC) && pools->far_gpu >= 0)
+		put_integer(row, "peer", (uint64_t)pools->far_gpu);
+	put_integer(row, "threads", point.threads);
+	put_integer(row, "batch", point.batch);
+	put_integer(row, "bytes", point.bytes);
+	put_text(row, "requested", name.text);
+	put_text(row, "method", name.text);
+	if (!job_begin(pools->job, &sweep_table, row, "%s", step))
+		return;
+	if (get_pools(leg, leg->points->needs.values[index], &err) == 0) {
+		job_step(pools->job, "%s", step);
+		measure_point(pools, point, row, &err);
+		if (pools->path == PATH_IPC && err.status == STATUS_ERROR)
+			replace_target(leg, &err);
+	}
+	job_finish(pools->job, row, &err);
+}
+
+/* The GPU that has the destination: the user's choice, or for "peer" the next one of the run. */
+static int far_gpu(const struct job *job, enum path path)
+{
+	const struct sweep_settings *settings = job->plan->settings;
+	const int own = job->gpu->device.index;
+
+	if (path != PATH_PEER && path != PATH_IPC)
+		return own;
+	if (settings->peer_given && (int)settings->peer != own)
+		return (int)settings->peer;
+	if (path == PATH_IPC)
+		return own;
+	for (size_t i = 0; i < job->gpus.count && job->gpus.count > 1; i++)
+		if (job->gpus.values[i] == (uint64_t)own)
+			return (int)job->gpus.values[(i + 1) % job->gpus.count];
+	return -1;
+}
+
+/* Whether workers would share a link, a GPU or the CPUs of their further threads. */
+static bool needs_turn(const struct sweep_settings *settings, enum path path)
+{
+	return largest(&settings->threads) > 1 ||
+	       (path == PATH_IPC ? settings->peer_given : path != PATH_LOCAL);
+}
+
+static void run_path(struct job *job, enum path path, const struct points *points)
+{
+	const struct plan *plan = job->plan;
+	struct leg leg = {
+		.points = points,
+		.pools = { .job = job, .path = path, .far_gpu = far_gpu(job, path) },
+	};
+
+	job_barrier(job);
+	if (needs_turn(plan->settings, path))
+		job_take_turn(job);
+	for (size_t point = 0; point < points->count; point++)
+		for (size_t i = 0; i < plan->method_count; i++)
+			run_point(&leg, point, plan->methods[i]);
+	job_step(job, "freeing memory");
+	pools_close(&leg.pools);
+	job_yield_turn(job);
+}
+
+static int measure(struct job *job, struct error *err)
+{
+	const struct plan *plan = job->plan;
+	const struct sweep_settings *settings = plan->settings;
+	scoped(points_free) struct points points = { 0 };
+	int gpus;
+
+	if (CU(err, cuDeviceGetCount(&gpus)) < 0)
+		return -1;
+	if (settings->peer_given && (int)settings->peer >= gpus)
+		return fail(err, STATUS_USAGE, "--peer: there is no GPU %u", settings->peer);
+	for (size_t threads = 0; threads < settings->threads.count; threads++)
+		for (size_t batch = 0; batch < settings->batches.count; batch++)
+			add_sizes(&points, plan, settings->batches.values[batch],
+				  (unsigned)settings->threads.values[threads]);
+	job_expect(job, settings->paths.count * points.count * plan->method_count);
+	for (size_t i = 0; i < settings->paths.count; i++)
+		run_path(job, (enum path)settings->paths.values[i], &points);
+	return 0;
+}
+
+const struct experiment sweep_experiment = {
+	.tables = (const struct table *const[]){ &sweep_table, NULL },
+	.measure = measure,
+};

@@ -1,0 +1,253 @@
+#include "judge/check/evidence.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "judge/expectation.h"
+
+void rate_add(struct rate *rate, const json_t *row, const char *key)
+{
+	double gbps = get_number(row, key);
+	double bytes = get_number(row, "bytes");
+
+	if (!row_is_ok(row) || !(gbps > 0)) {
+		rate->failure = rate->failure ? rate->failure : row;
+		return;
+	}
+	if (bytes < get_number(rate->row, "bytes"))
+		return;
+	if (bytes > get_number(rate->row, "bytes"))
+		rate->attempts = 0;
+	if (!rate->attempts++ || gbps > rate->gbps) {
+		rate->gbps = gbps;
+		rate->row = row;
+	}
+}
+
+static void take_copy(struct evidence *evidence, json_t *row)
+{
+	enum rate_kind kind = has_text(row, "op", "read")    ? RATE_READ
+			      : has_text(row, "op", "write") ? RATE_WRITE
+							     : RATE_COPY;
+
+	if (get_integer(row, "src_offset") || get_integer(row, "dst_offset"))
+		return;
+	if (has_text(row, "requested", "ptx"))
+		rate_add(&evidence->rates[kind], row, "traffic_gbps");
+	else if (has_text(row, "requested", "driver"))
+		rate_add(&evidence->rates[RATE_DRIVER_COPY], row, "traffic_gbps");
+}
+
+static void take_host(struct evidence *evidence, json_t *row)
+{
+	bool up = has_text(row, "direction", "h2d");
+
+	if (!has_text(row, "memory", "pinned") || !has_text(row, "requested", "driver") ||
+	    get_flag(row, "duplex"))
+		return;
+	if (!get_flag(row, "together"))
+		rate_add(&evidence->rates[up ? RATE_UPLOAD : RATE_DOWNLOAD], row, "payload_gbps");
+	else if (up)
+		rate_add(&evidence->rates[RATE_UPLOAD_TOGETHER], row, "payload_gbps");
+}
+
+static void take_link(struct evidence *evidence, json_t *row)
+{
+	evidence->link_readings += get(row, "generation") != NULL;
+	if (!get(evidence->link, "ceiling_gbps") ||
+	    get_number(row, "ceiling_gbps") > get_number(evidence->link, "ceiling_gbps"))
+		evidence->link = row;
+}
+
+static void take_bridge(struct evidence *evidence, json_t *row)
+{
+	json_array_append(evidence->bridges, row);
+}
+
+static void take_region(struct evidence *evidence, json_t *row)
+{
+	json_array_append(evidence->regions, row);
+}
+
+static void take_load(struct load *load, const json_t *row)
+{
+	double slowdown = get_number(row, "slowdown_pct");
+
+	load->memory_mhz = fmax(load->memory_mhz, get_number(row, "memory_clock_mhz"));
+	load->temperature_c = fmax(load->temperature_c, get_number(row, "temperature_c"));
+	load->power_capped |= get_flag(row, "power_capped");
+	if (!(slowdown < load->slowdown_pct))
+		load->throttle = get_text(row, "throttle");
+	load->slowdown_pct = load->readings ? (load->slowdown_pct * load->readings + slowdown) /
+						      (load->readings + 1)
+					    : slowdown;
+	load->readings++;
+}
+
+/* A reading that NVML refused is still a row with the other readings. A lost one is not. */
+static bool is_nvml_failure(const json_t *row)
+{
+	return get(row, "moment") && strstr(get_text(row, "reason"), "NVML");
+}
+
+static void take_health(struct evidence *evidence, json_t *row)
+{
+	if (!row_is_ok(row) && !is_nvml_failure(row))
+		return;
+	evidence->processes = fmax(evidence->processes, get_number(row, "processes"));
+	evidence->utilization_pct =
+		fmax(evidence->utilization_pct, get_number(row, "utilization_pct"));
+	evidence->used_bytes = fmax(evidence->used_bytes, get_number(row, "used_bytes"));
+	if (has_text(row, "moment", "load"))
+		take_load(&evidence->load, row);
+	else if (has_text(row, "moment", "before"))
+		evidence->before = row;
+	else
+		evidence->latest = row;
+	if (has_text(row, "moment", "after"))
+		evidence->after = row;
+}
+
+static void note_failure(struct evidence *evidence, const char *table, const json_t *row)
+{
+	const json_t **first = &evidence->failure;
+
+	if (has_text(row, "status", "corrupt")) {
+		first = &evidence->corrupt;
+		evidence->corrupt_table = *first ? evidence->corrupt_table : table;
+	} else if (strstr(get_text(row, "reason"), "CUDA_ERROR_ECC_UNCORRECTABLE")) {
+		first = &evidence->ecc_failure;
+	} else if (is_nvml_failure(row)) {
+		first = &evidence->nvml_failure;
+	} else if (has_text(row, "status", "skipped") && get(row, "bytes")) {
+		/* Whichever item needs that transfer will miss it. */
+		return;
+	}
+	*first = *first ? *first : row;
+}
+
+static const struct {
+	const char *table;
+	void (*take)(struct evidence *evidence,
+		     json_t *row); /* absent if only its failures count */
+} sources[] = {
+	{ .table = "copy", .take = take_copy },
+	{ .table = "memory", .take = take_region },
+	{ .table = "host", .take = take_host },
+	{ .table = "host_link", .take = take_link },
+	{ .table = "host_path", .take = take_bridge },
+	{ .table = "health", .take = take_health },
+	{ .table = "soak" },
+};
+
+/* A user who allows some memory to be in use expects the process that holds it. */
+static double strangers(double processes, const struct limits *limits)
+{
+	return limits->items[ITEM_BUSY].given ? 0 : processes;
+}
+
+static bool is_much(double bytes, const struct limits *limits)
+{
+	return limit_judge(limits_get(limits, ITEM_BUSY, NULL), bytes / MIB) == VERDICT_FAIL;
+}
+
+/* Not by its utilisation, which may be left from a run that has ended. The worker waits that out.
+ */
+bool gpu_is_taken(const json_t *gpu, const struct limits *limits)
+{
+	return strangers(get_number(gpu, "processes"), limits) > 0 ||
+	       is_much(get_number(gpu, "used_bytes"), limits);
+}
+
+static void look_for_strangers(struct evidence *evidence, const struct limits *limits)
+{
+	const json_t *gpu = evidence->gpu;
+	double growth = evidence->used_bytes - get_number(evidence->before, "used_bytes");
+	double utilization = evidence->utilization_pct;
+	char *sign = evidence->busy;
+	size_t size = sizeof(evidence->busy);
+
+	evidence->seen_idle = limits_waive(limits, ITEM_BUSY) || !isnan(utilization) ||
+			      (get(gpu, "used_bytes") && !isnan(growth));
+	if (limits_waive(limits, ITEM_BUSY))
+		return;
+	if (is_much(get_number(gpu, "used_bytes"), limits))
+		snprintf(sign, size, "%s of its memory was in use before the run",
+			 format_rough_size(get_number(gpu, "used_bytes")).text);
+	else if (gpu_is_taken(gpu, limits))
+		snprintf(sign, size, "NVML listed a process on it before the run");
+	else if (utilization > RESTING_PCT)
+		snprintf(sign, size, "it stayed %g%% busy while gpusol was idle", utilization);
+	else if (strangers(evidence->processes - 1, limits) > 0)
+		snprintf(sign, size, "a process came to it during the run");
+	else if (is_much(growth, limits))
+		snprintf(sign, size, "%s of its memory was taken during the run",
+			 format_rough_size(growth).text);
+}
+
+static struct evidence evidence_new(json_t *gpu)
+{
+	struct evidence evidence = {
+		.gpu = gpu,
+		.load = { .memory_mhz = NAN,
+			  .temperature_c = NAN,
+			  .slowdown_pct = NAN,
+			  .throttle = "" },
+		.processes = NAN,
+		.utilization_pct = NAN,
+		.used_bytes = NAN,
+		.regions = json_array(),
+		.bridges = json_array(),
+	};
+
+	for (size_t i = 0; i < RATE_KINDS; i++)
+		evidence.rates[i].gbps = NAN;
+	return evidence;
+}
+
+struct dossier dossier_gather(const json_t *report, const struct limits *limits)
+{
+	struct dossier dossier = { 0 };
+
+	json_each(gpu, get(report, "gpus"))
+		array_append(dossier.gpus, dossier.count, evidence_new(gpu));
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		json_each(row, report_rows(report, sources[i].table)) {
+			struct evidence *evidence = dossier_find(&dossier, get_number(row, "gpu"));
+
+			if (evidence && row_has_failed(row))
+				note_failure(evidence, sources[i].table, row);
+			if (evidence && sources[i].take)
+				sources[i].take(evidence, row);
+		}
+	}
+	for (size_t i = 0; i < dossier.count; i++)
+		look_for_strangers(&dossier.gpus[i], limits);
+	return dossier;
+}
+
+void dossier_free(struct dossier *dossier)
+{
+	for (size_t i = 0; i < dossier->count; i++) {
+		json_decref(dossier->gpus[i].regions);
+		json_decref(dossier->gpus[i].bridges);
+	}
+	free(dossier->gpus);
+}
+
+struct evidence *dossier_find(const struct dossier *dossier, double index)
+{
+	for (size_t i = 0; i < dossier->count; i++)
+		if (get_number(dossier->gpus[i].gpu, "index") == index)
+			return &dossier->gpus[i];
+	return NULL;
+}
+
+double evidence_rise(const struct evidence *evidence, const char *key)
+{
+	double rise = get_number(evidence->latest, key) - get_number(evidence->before, key);
+
+	return rise < 0 ? 0 : rise;
+}

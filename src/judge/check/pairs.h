@@ -1,0 +1,30 @@
+/* The item "peer": the pairs of GPUs, and which end of a bad pair is to blame. */
+#pragma once
+
+#include "judge/check/finding.h"
+
+/* What was found of the transfers that one GPU made to and from another. */
+struct pair {
+	const struct evidence *gpu;
+	const struct evidence *peer;
+	struct rate push;     /* by the driver */
+	const json_t *fault;  /* a row that was corrupt or hung */
+	const json_t *error;  /* one that failed in another way */
+	bool pulled;          /* there is a row for a pull, even if it was skipped */
+	double below_pct;     /* its like; NAN if it has no rate */
+	bool like_is_certain; /* and not merely of a route that looks the same */
+	enum verdict verdict;
+};
+
+struct pairs {
+	struct pair *items;
+	size_t count;
+	unsigned *bad; /* for each GPU of the dossier, the pairs with it that do not pass */
+};
+
+/* Every ordered pair of the GPUs that were idle and came through their own tests. */
+struct pairs pairs_gather(const struct hearing *hearing);
+void pairs_free(struct pairs *pairs);
+
+/* Adds the row for the GPU in hand, if it is in any pair. */
+void judge_pairs(struct hearing *hearing, const struct pairs *pairs);

@@ -1,0 +1,156 @@
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/hostlist.h"
+#include "judge/compare/comparison.h"
+
+/* A longer table is left out of the terminal, where the findings speak for it. */
+#define SHOWN_ROWS 64
+
+const char *scope_name(enum scope scope)
+{
+	static const char *const names[] = {
+		[SCOPE_GPU] = "gpu",       [SCOPE_NODE] = "node",     [SCOPE_SLOT] = "slot",
+		[SCOPE_CHANGE] = "change", [SCOPE_REPORT] = "report",
+	};
+
+	return names[scope];
+}
+
+void crowd_add(struct crowd *crowd, const char *name)
+{
+	if (!crowd->count || crowd->names[crowd->count - 1] != name)
+		array_append(crowd->names, crowd->count, name);
+}
+
+void crowd_free(struct crowd *crowd)
+{
+	free(crowd->names);
+}
+
+char *crowd_brief(const struct crowd *crowd, size_t width)
+{
+	autofree char *list = hostlist_write(crowd->names, crowd->count);
+	const char *comma = strlen(list) > width ? strchr(list + width, ',') : NULL;
+
+	return comma ? xasprintf("%.*s,...", (int)(comma - list), list) : xstrdup(list);
+}
+
+void comparison_put(struct comparison *comparison, json_t *row, const char *key, const char *text)
+{
+	if (!json_object_get(comparison->texts, text))
+		json_object_set_new_nocheck(comparison->texts, text, text_value(text));
+	json_object_set(row, key, json_object_get(comparison->texts, text));
+}
+
+const char *comparison_metric(struct comparison *comparison, const struct series *series)
+{
+	if (!comparison->several_kinds)
+		return series->label;
+
+	autofree char *text = xasprintf("%s (%s)", series->label, series->kind);
+
+	return fleet_text(comparison->fleet, text);
+}
+
+double series_value(const struct series *series, double rate)
+{
+	return series->lower_is_better ? 1 / rate : rate;
+}
+
+enum verdict deviation_judge(struct limit limit, double deviation_pct, double noise_pct)
+{
+	enum verdict verdict = limit_judge(limit, -deviation_pct);
+
+	if (-deviation_pct <= noise_pct)
+		return verdict == VERDICT_FAIL ? VERDICT_WARN : VERDICT_PASS;
+	return verdict;
+}
+
+void comparison_add(struct comparison *comparison, const struct table *table, json_t *row,
+		    struct fleet_finding finding)
+{
+	struct host *host = &comparison->fleet->hosts[finding.host];
+
+	if (comparison->rules->strict && finding.verdict == VERDICT_WARN)
+		finding.verdict = VERDICT_FAIL;
+	comparison_put(comparison, row, "host", host->name);
+	put_number(row, "gpu", finding.gpu);
+	put_number(row, "deviation_pct", finding.deviation_pct);
+	comparison_put(comparison, row, "verdict", verdict_name(finding.verdict));
+	if (finding.verdict != VERDICT_PASS)
+		comparison_put(comparison, row, "scope", scope_name(finding.scope));
+	finding.row = table_append(report_table(comparison->report, table), row);
+	if (finding.verdict == VERDICT_PASS)
+		return;
+	array_append(comparison->findings, comparison->finding_count, finding);
+	comparison->verdict = verdict_worse(comparison->verdict, finding.verdict);
+	/* What every host has is no reason to take any one of them out of service. */
+	host->verdict = verdict_worse(host->verdict,
+				      finding.scope == SCOPE_SLOT ? VERDICT_WARN : finding.verdict);
+}
+
+void comparison_add_problem(struct comparison *comparison, struct fleet_finding finding,
+			    const char *item, const char *cause)
+{
+	json_auto_t *row = json_object();
+
+	finding.scope = SCOPE_REPORT;
+	finding.deviation_pct = NAN;
+	comparison_put(comparison, row, "metric", item);
+	comparison_put(comparison, row, "cause", cause);
+	comparison_add(comparison, &compare_table, row, finding);
+}
+
+static void list_hosts(const struct comparison *comparison)
+{
+	json_t *table = report_table(comparison->report, &hosts_table);
+
+	for (size_t i = 0; i < comparison->fleet->host_count; i++) {
+		const struct host *host = &comparison->fleet->hosts[i];
+		json_auto_t *row = json_object();
+
+		put_text(row, "host", host->name);
+		put_integer(row, "reports", host->reports);
+		put_integer(row, "gpus", host->devices);
+		put_text(row, "verdict", verdict_name(host->verdict));
+		table_append(table, row);
+	}
+}
+
+enum verdict compare_fleet(struct fleet *fleet, const struct compare_rules *rules, json_t *report)
+{
+	static const struct table *const tables[] = {
+		&fleet_table,    &differences_table, &changes_table,
+		&findings_table, &compare_table,     &hosts_table,
+	};
+	json_auto_t *texts = json_object();
+	struct comparison comparison = {
+		.fleet = fleet,
+		.rules = rules,
+		.report = report,
+		.texts = texts,
+		.verdict = get_flag(report, "complete") ? VERDICT_PASS : VERDICT_UNKNOWN,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		report_table(report, tables[i]);
+	for (size_t i = 0; i < fleet->series_count; i++)
+		comparison.several_kinds |= fleet->series[i].kind != fleet->series[0].kind;
+	for (size_t i = 0; i < fleet->series_count; i++) {
+		compare_changes(&comparison, &fleet->series[i]);
+		compare_outliers(&comparison, &fleet->series[i]);
+	}
+	compare_gaps(&comparison);
+	compare_traits(&comparison);
+	list_hosts(&comparison);
+	compare_summarise(&comparison);
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		if (tables[i] == &compare_table || tables[i] == &hosts_table ||
+		    json_array_size(report_rows(report, tables[i]->name)) > SHOWN_ROWS)
+			put_flag(report_table(report, tables[i]), "folded", true);
+	put_text(report, "verdict", verdict_name(comparison.verdict));
+	free(comparison.findings);
+	return comparison.verdict;
+}

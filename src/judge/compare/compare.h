@@ -1,0 +1,15 @@
+/* Comparing a fleet: like GPUs with each other, and each GPU with itself before. */
+#pragma once
+
+#include "judge/compare/fleet.h"
+
+struct compare_rules {
+	struct limits limits;
+	bool strict; /* a warning is a failure */
+};
+
+/*
+ * Fills a new report, sets the verdict of each host, and returns the verdict on them all, which
+ * the last note explains. A report that is marked incomplete does not pass.
+ */
+enum verdict compare_fleet(struct fleet *fleet, const struct compare_rules *rules, json_t *report);

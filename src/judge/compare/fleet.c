@@ -1,0 +1,230 @@
+#include "judge/compare/fleet.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+void fleet_free(struct fleet *fleet)
+{
+	for (size_t i = 0; i < fleet->series_count; i++)
+		free(fleet->series[i].samples);
+	free(fleet->hosts);
+	free(fleet->runs);
+	free(fleet->devices);
+	free(fleet->sightings);
+	free(fleet->series);
+	free(fleet->problems);
+	json_decref(fleet->texts);
+	json_decref(fleet->host_numbers);
+	json_decref(fleet->device_numbers);
+	json_decref(fleet->series_numbers);
+	json_decref(fleet->newest_of_task);
+}
+
+const char *fleet_text(struct fleet *fleet, const char *text)
+{
+	fleet->texts = fleet->texts ? fleet->texts : json_object();
+	if (!get(fleet->texts, text))
+		json_object_set_new_nocheck(fleet->texts, text, json_string_nocheck(text));
+	return get_text(fleet->texts, text);
+}
+
+static const char *textf(struct fleet *fleet, const char *format, ...) PRINTF(2, 3);
+
+static const char *textf(struct fleet *fleet, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	autofree char *text = xvasprintf(format, args);
+	va_end(args);
+	return fleet_text(fleet, text);
+}
+
+size_t fleet_number(json_t **numbers, const char *key, size_t next)
+{
+	const json_t *number = get(*numbers, key);
+
+	if (number)
+		return (size_t)json_integer_value(number);
+	*numbers = *numbers ? *numbers : json_object();
+	json_object_set_new_nocheck(*numbers, key, json_integer((json_int_t)next));
+	return next;
+}
+
+bool fleet_is_newer(const struct fleet *fleet, size_t run, size_t other)
+{
+	double later = fleet->runs[run].started - fleet->runs[other].started;
+
+	return later != 0 ? later > 0 : run > other;
+}
+
+bool fleet_is_current(const struct fleet *fleet, const struct problem *problem)
+{
+	const char *task = problem->sighting == NOBODY ? fleet->runs[problem->run].task
+						       : fleet->sightings[problem->sighting].task;
+
+	return get_integer(fleet->newest_of_task, task) == problem->run;
+}
+
+size_t fleet_gpu_place(const json_t *report, double index)
+{
+	const json_t *gpus = get(report, "gpus");
+
+	if (index >= 0 && index < (double)json_array_size(gpus) &&
+	    get_number(json_array_get(gpus, (size_t)index), "index") == index)
+		return (size_t)index;
+	json_each(gpu, gpus)
+		if (get_number(gpu, "index") == index)
+			return gpu_index;
+	return NOBODY;
+}
+
+static void note_task(struct fleet *fleet, const char *task, size_t run)
+{
+	if (fleet_is_newer(fleet, run, fleet_number(&fleet->newest_of_task, task, run)))
+		put_integer(fleet->newest_of_task, task, run);
+}
+
+static const char *command_of(const json_t *report)
+{
+	const char *word = json_string_value(json_array_get(get(report, "command"), 1));
+
+	return word && isalpha((unsigned char)*word) ? word : "copy";
+}
+
+static size_t add_run(struct fleet *fleet, const json_t *report)
+{
+	const char *name = fleet_text(fleet, get_text(get(report, "host"), "name"));
+	size_t number = fleet->run_count;
+	struct run run = {
+		.host = fleet_number(&fleet->host_numbers, name, fleet->host_count),
+		.started = fmax(report_started(report), 0),
+		.visible = get_number(get(report, "host"), "visible_gpus"),
+	};
+
+	run.task = textf(fleet, "%zu %.20s", run.host, command_of(report));
+	array_append(fleet->runs, fleet->run_count, run);
+	note_task(fleet, run.task, number);
+	if (run.host == fleet->host_count)
+		array_append(fleet->hosts, fleet->host_count,
+			     ((struct host){ .name = name, .newest = number }));
+
+	struct host *host = &fleet->hosts[run.host];
+
+	host->reports++;
+	host->most_visible = fmax(host->most_visible, run.visible);
+	if (fleet_is_newer(fleet, number, host->newest))
+		host->newest = number;
+	return number;
+}
+
+static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report, const json_t *gpu)
+{
+	struct host *host = &fleet->hosts[fleet->runs[run].host];
+	double index = get_number(gpu, "index");
+	/* A new card keeps the address, and a hidden one shifts the indices. */
+	autofree char *place = xasprintf("%zu %s %g", fleet->runs[run].host, get_text(gpu, "pci"),
+					 get(gpu, "pci") ? 0 : index);
+	size_t number = fleet->sighting_count;
+	struct sighting sighting = {
+		.run = run,
+		.device = fleet_number(&fleet->device_numbers, place, fleet->device_count),
+		.index = index,
+		.kind = textf(fleet, "%s, %g SMs", get_text(gpu, "name"),
+			      get_number(gpu, "sm_count")),
+		.uuid = fleet_text(fleet, get_text(gpu, "uuid")),
+		.traits = {
+			[TRAIT_DRIVER] = fleet_text(fleet, get_text(get(report, "host"), "driver")),
+			[TRAIT_VBIOS] = fleet_text(fleet, get_text(gpu, "vbios")),
+			[TRAIT_ECC] = fleet_text(fleet, !get(gpu, "ecc")       ? ""
+							: get_flag(gpu, "ecc") ? "on"
+									       : "off"),
+		},
+	};
+
+	sighting.task = textf(fleet, "%zu of %s", sighting.device, fleet->runs[run].task);
+	array_append(fleet->sightings, fleet->sighting_count, sighting);
+	note_task(fleet, sighting.task, run);
+	if (sighting.device == fleet->device_count) {
+		array_append(fleet->devices, fleet->device_count,
+			     ((struct fleet_device){ .newest = number }));
+		host->kind = host->devices++ ? host->kind : sighting.kind;
+	}
+
+	struct fleet_device *device = &fleet->devices[sighting.device];
+
+	if (fleet_is_newer(fleet, run, fleet->sightings[device->newest].run))
+		device->newest = number;
+	return number;
+}
+
+int fleet_add(struct fleet *fleet, const json_t *report, struct error *err)
+{
+	const json_t *gpus = get(report, "gpus");
+
+	if (!*get_text(get(report, "host"), "name"))
+		return fail(err, STATUS_USAGE, "a report names no host");
+
+	autofree size_t *sightings = xcalloc(json_array_size(gpus), sizeof(*sightings));
+	size_t run = add_run(fleet, report);
+
+	json_each(gpu, gpus)
+		sightings[gpu_index] = get(gpu, "name") && get_number(gpu, "index") >= 0
+					       ? add_sighting(fleet, run, report, gpu)
+					       : NOBODY;
+	fleet_add_problems(fleet, report, run, sightings);
+	fleet_add_samples(fleet, report, sightings);
+	return 0;
+}
+
+/* In lower case, and without the domain if `whole` is false. The caller frees it. */
+static char *folded(const char *name, bool whole)
+{
+	char *key = allocated(strndup(name, whole ? strlen(name) : strcspn(name, ".")));
+
+	for (char *c = key; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return key;
+}
+
+static const json_t *look_up(const json_t *numbers, const char *name, bool whole)
+{
+	autofree char *key = folded(name, whole);
+
+	return get(numbers, key);
+}
+
+static void enter(json_t **numbers, const char *name, bool whole, size_t host)
+{
+	autofree char *key = folded(name, whole);
+
+	fleet_number(numbers, key, host);
+}
+
+void fleet_expect(struct fleet *fleet, const struct list *names)
+{
+	json_auto_t *by_name = NULL;
+	json_auto_t *by_short_name = NULL;
+
+	for (size_t i = 0; i < fleet->host_count; i++) {
+		enter(&by_name, fleet->hosts[i].name, true, i);
+		enter(&by_short_name, fleet->hosts[i].name, false, i);
+	}
+	for (size_t i = 0; i < names->count; i++) {
+		const char *name = fleet_text(fleet, names->items[i]);
+		const json_t *found = look_up(by_name, name, true);
+
+		found = found ? found : look_up(by_short_name, name, true);
+		found = found ? found : look_up(by_name, name, false);
+		if (found) {
+			fleet->hosts[json_integer_value(found)].listed_as = name;
+			continue;
+		}
+		enter(&by_name, name, true, fleet->host_count);
+		array_append(fleet->hosts, fleet->host_count,
+			     ((struct host){ .name = name, .listed_as = name }));
+	}
+}

@@ -1,0 +1,103 @@
+#include "render/picture/figure.h"
+
+#include "base/alloc.h"
+#include "render/cell.h"
+#include "render/picture/plot.h"
+
+#define REASON_LIMIT 12
+
+static void (*const plotters[])(const struct plot *plot) = {
+	[CHART_BARS] = plot_bars,
+	[CHART_LINES] = plot_lines,
+	[CHART_MATRIX] = plot_matrices,
+	[CHART_DISTRIBUTION] = plot_distributions,
+};
+
+/* A table that says nothing of a chart, not even null, gets bars of its percentage if it has one.
+ */
+static struct chart chart_of(const json_t *table, size_t index)
+{
+	if (index || json_object_get(table, "chart"))
+		return table_chart(table, index);
+	json_each(column, get(table, "columns"))
+		if (has_text(column, "style", "bar"))
+			return (struct chart){ .kind = CHART_BARS,
+					       .value = get_text(column, "key"),
+					       .x = "",
+					       .y = "",
+					       .ceiling = "" };
+	return table_chart(table, index);
+}
+
+static bool can_draw(const json_t *table, struct chart chart)
+{
+	const json_t *rows = get(table, "rows");
+
+	return chart.kind != CHART_NONE && has_numbers(column_named(table, chart.value), rows) &&
+	       (chart.kind != CHART_LINES || column_named(table, chart.x));
+}
+
+bool figure_exists(const json_t *table)
+{
+	for (size_t i = 0; i < CHART_LIMIT; i++)
+		if (can_draw(table, chart_of(table, i)))
+			return true;
+	return false;
+}
+
+static void paint_failures(struct picture *picture, const json_t *table)
+{
+	json_auto_t *outcome = json_pack("[{ss}{ss}]", "key", "status", "key", "reason");
+	json_auto_t *parameters = parameters_but(table, NULL, NULL);
+	json_auto_t *telling = columns_varying(parameters, get(table, "rows"));
+	json_auto_t *failed = json_array();
+
+	json_each(row, get(table, "rows"))
+		if (row_has_failed(row))
+			json_array_append(failed, row);
+
+	json_auto_t *groups = group_rows(outcome, failed);
+
+	json_each(group, groups) {
+		if (group_index == REASON_LIMIT) {
+			paint_paragraph(picture, "bad",
+					xasprintf("Rows failed for %zu more reasons.",
+						  json_array_size(groups) - REASON_LIMIT));
+			return;
+		}
+
+		const json_t *row = json_array_get(group, 0);
+		size_t count = json_array_size(group);
+		autofree char *status = cell_display(NULL, get(row, "status"));
+		autofree char *reason = cell_display(NULL, get(row, "reason"));
+		autofree char *which =
+			count > 1 ? xasprintf("%zu rows", count) : group_label(telling, row);
+
+		paint_paragraph(picture, tone_style(tone_of(status)),
+				xasprintf("%s (%s): %s", status, *which ? which : "1 row", reason));
+	}
+}
+
+void figure_paint(struct picture *picture, const json_t *report, const json_t *table,
+		  const struct view *view)
+{
+	for (size_t i = 0; i < CHART_LIMIT; i++) {
+		struct chart chart = chart_of(table, i);
+		struct plot plot = {
+			.picture = picture,
+			.report = report,
+			.table = table,
+			.rows = get(table, "rows"),
+			.view = view,
+			.chart = chart,
+			.value = column_named(table, chart.value),
+			.x = column_named(table, chart.x),
+			.y = column_named(table, chart.y),
+			.gpu = column_named(table, "gpu"),
+		};
+
+		if (can_draw(table, chart))
+			plotters[chart.kind](&plot);
+	}
+	paint_failures(picture, table);
+}
