@@ -3,43 +3,33 @@
 
 #include "experiments/job.h"
 
-#define COLUMN_BYTES                                                                               \
-	{                                                                                          \
-		.key = "bytes", .heading = "Size", .unit = "B", .role = ROLE_PARAMETER,            \
-		.style = STYLE_SIZE                                                                \
-	}
+/* clang-format off */
+#define COLUMN_BYTES \
+	{ .key = "bytes", .heading = "Size", .unit = "B", .role = ROLE_PARAMETER, \
+	  .style = STYLE_SIZE }
 
-#define COLUMN_GBPS(name, title)                                                                   \
-	{                                                                                          \
-		.key = (name), .heading = (title), .unit = "GB/s", .role = ROLE_METRIC,            \
-		.better = BETTER_HIGHER, .decimals = 1                                             \
-	}
+#define COLUMN_GBPS(name, title) \
+	{ .key = (name), .heading = (title), .unit = "GB/s", .role = ROLE_METRIC, \
+	  .better = BETTER_HIGHER, .decimals = 1 }
 
-#define COLUMN_PCT_OF_PEAK                                                                         \
-	{                                                                                          \
-		.key = "pct_of_peak", .heading = "Of peak", .unit = "%", .role = ROLE_METRIC,      \
-		.better = BETTER_HIGHER, .style = STYLE_BAR, .decimals = 1                         \
-	}
+#define COLUMN_PCT_OF_PEAK \
+	{ .key = "pct_of_peak", .heading = "Of peak", .unit = "%", .role = ROLE_METRIC, \
+	  .better = BETTER_HIGHER, .style = STYLE_BAR, .decimals = 1 }
 
 /* Left for the judge, which sees the driver's row too. */
-#define COLUMN_VS_DRIVER                                                                           \
-	{                                                                                          \
-		.key = "vs_driver", .heading = "Vs driver", .unit = "x", .role = ROLE_METRIC,      \
-		.better = BETTER_HIGHER, .decimals = 3                                             \
-	}
+#define COLUMN_VS_DRIVER \
+	{ .key = "vs_driver", .heading = "Vs driver", .unit = "x", .role = ROLE_METRIC, \
+	  .better = BETTER_HIGHER, .decimals = 3 }
 
-#define COLUMNS_SAMPLES                                                                            \
-	{ .key = "spread_pct", .heading = "Spread", .unit = "%", .decimals = 2 },                  \
-	{                                                                                          \
-		.key = "samples_us", .unit = "us"                                                  \
-	}
+#define COLUMNS_SAMPLES \
+	{ .key = "spread_pct", .heading = "Spread", .unit = "%", .decimals = 2 }, \
+	{ .key = "samples_us", .unit = "us" }
 
-#define COLUMNS_MEMORY_RATES                                                                       \
-	COLUMN_GBPS("payload_gbps", "Payload"), COLUMN_GBPS("traffic_gbps", "Traffic"),            \
-		COLUMN_PCT_OF_PEAK, COLUMN_VS_DRIVER, COLUMNS_SAMPLES,                             \
-	{                                                                                          \
-		.key = "cached", .heading = "Cached"                                               \
-	}
+#define COLUMNS_MEMORY_RATES \
+	COLUMN_GBPS("payload_gbps", "Payload"), COLUMN_GBPS("traffic_gbps", "Traffic"), \
+	COLUMN_PCT_OF_PEAK, COLUMN_VS_DRIVER, COLUMNS_SAMPLES, { .key = "cached", \
+	  .heading = "Cached" }
+/* clang-format on */
 
 /* Sets the columns of COLUMNS_SAMPLES. */
 void rates_put_samples(json_t *row, const struct samples *samples);

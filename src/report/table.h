@@ -71,15 +71,10 @@ struct table {
 	struct chart chart;
 };
 
-#define COLUMN_GPU                                                                                 \
-	{                                                                                          \
-		.key = "gpu", .heading = "GPU", .role = ROLE_PARAMETER                             \
-	}
-#define COLUMNS_OUTCOME                                                                            \
-	{ .key = "status", .heading = "Status" },                                                  \
-	{                                                                                          \
-		.key = "reason"                                                                    \
-	}
+/* clang-format off */
+#define COLUMN_GPU { .key = "gpu", .heading = "GPU", .role = ROLE_PARAMETER }
+#define COLUMNS_OUTCOME { .key = "status", .heading = "Status" }, { .key = "reason" }
+/* clang-format on */
 
 /* The table as a report has it, with no rows yet. */
 json_t *table_describe(const struct table *table);

@@ -19,26 +19,22 @@ struct crossing_settings {
 	struct sampling sampling;
 };
 
-#define COLUMNS_CROSSING                                                                           \
-	COLUMN_BYTES, { .key = "requested", .role = ROLE_PARAMETER },                              \
-		{ .key = "method", .heading = "Method" },                                          \
-		{ .key = "direction", .heading = "Direction", .role = ROLE_PARAMETER },            \
-	{                                                                                          \
-		.key = "duplex", .heading = "Duplex", .role = ROLE_PARAMETER                       \
-	}
+/* clang-format off */
+#define COLUMNS_CROSSING \
+	COLUMN_BYTES, { .key = "requested", .role = ROLE_PARAMETER }, { .key = "method", \
+	  .heading = "Method" }, \
+	{ .key = "direction", .heading = "Direction", .role = ROLE_PARAMETER }, \
+	{ .key = "duplex", .heading = "Duplex", .role = ROLE_PARAMETER }
 
-#define COLUMNS_LINK_RATES                                                                         \
-	COLUMN_GBPS("payload_gbps", "Payload"), { .key = "traffic_gbps", .unit = "GB/s" },         \
-		{ .key = "ceiling_gbps", .unit = "GB/s", .decimals = 1 }, COLUMN_PCT_OF_PEAK,      \
-		COLUMNS_SAMPLES
+#define COLUMNS_LINK_RATES \
+	COLUMN_GBPS("payload_gbps", "Payload"), { .key = "traffic_gbps", .unit = "GB/s" }, \
+	{ .key = "ceiling_gbps", .unit = "GB/s", .decimals = 1 }, COLUMN_PCT_OF_PEAK, \
+	COLUMNS_SAMPLES
 
-#define COLUMNS_LATENCY                                                                            \
-	{ .key = "latency_ns",                                                                     \
-	  .heading = "Latency",                                                                    \
-	  .unit = "ns",                                                                            \
-	  .role = ROLE_METRIC,                                                                     \
-	  .better = BETTER_LOWER },                                                                \
-		COLUMNS_SAMPLES
+#define COLUMNS_LATENCY \
+	{ .key = "latency_ns", .heading = "Latency", .unit = "ns", .role = ROLE_METRIC, \
+	  .better = BETTER_LOWER }, COLUMNS_SAMPLES
+/* clang-format on */
 
 /* A method, and what the search has made of it in each direction. */
 struct way {

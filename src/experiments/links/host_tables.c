@@ -1,23 +1,19 @@
 #include "experiments/links/host.h"
 
-#define COLUMNS_PLACEMENT                                                                          \
-	{ .key = "numa_node", .heading = "Node", .role = ROLE_PARAMETER },                         \
-		{ .key = "observed_node" }, { .key = "placement" },                                \
-	{                                                                                          \
-		.key = "local", .heading = "Local"                                                 \
-	}
+/* clang-format off */
+#define COLUMNS_PLACEMENT \
+	{ .key = "numa_node", .heading = "Node", .role = ROLE_PARAMETER }, \
+	{ .key = "observed_node" }, { .key = "placement" }, { .key = "local", \
+	  .heading = "Local" }
 
 /* A link as people write it, and as two numbers. */
-#define COLUMNS_PCIE(prefix, title)                                                                \
-	{ .key = prefix "link", .heading = (title) }, { .key = prefix "generation" },              \
-	{                                                                                          \
-		.key = prefix "width"                                                              \
-	}
+#define COLUMNS_PCIE(prefix, title) \
+	{ .key = prefix "link", .heading = (title) }, { .key = prefix "generation" }, \
+	{ .key = prefix "width" }
 
-#define COLUMN_CEILING(name, title)                                                                \
-	{                                                                                          \
-		.key = (name), .heading = (title), .unit = "GB/s", .decimals = 1                   \
-	}
+#define COLUMN_CEILING(name, title) \
+	{ .key = (name), .heading = (title), .unit = "GB/s", .decimals = 1 }
+/* clang-format on */
 
 static const struct column rate_columns[] = {
 	COLUMN_GPU,

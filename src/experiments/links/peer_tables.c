@@ -1,12 +1,11 @@
 #include "experiments/links/peer.h"
 
-#define COLUMNS_PAIR                                                                               \
-	COLUMN_GPU, { .key = "peer", .heading = "Peer", .role = ROLE_PARAMETER },                  \
-		{ .key = "route", .heading = "Route" }, { .key = "nvlinks", .heading = "Links" },  \
-		{ .key = "junction" }, { .key = "advertised" },                                    \
-	{                                                                                          \
-		.key = "enabled"                                                                   \
-	}
+/* clang-format off */
+#define COLUMNS_PAIR \
+	COLUMN_GPU, { .key = "peer", .heading = "Peer", .role = ROLE_PARAMETER }, \
+	{ .key = "route", .heading = "Route" }, { .key = "nvlinks", .heading = "Links" }, \
+	{ .key = "junction" }, { .key = "advertised" }, { .key = "enabled" }
+/* clang-format on */
 
 static const struct column rate_columns[] = {
 	COLUMNS_PAIR, COLUMNS_CROSSING, COLUMNS_LINK_RATES, COLUMNS_OUTCOME, { 0 },

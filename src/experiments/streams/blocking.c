@@ -12,11 +12,11 @@
 #define DEFAULT_LOCAL_BYTES (4 * GIB)
 #define DEFAULT_LINK_BYTES (512 * MIB)
 
-#define COLUMN_WAIT(name, title)                                                                   \
-	{                                                                                          \
-		.key = (name), .heading = (title), .unit = "us", .role = ROLE_METRIC,              \
-		.better = BETTER_LOWER, .decimals = 1                                              \
-	}
+/* clang-format off */
+#define COLUMN_WAIT(name, title) \
+	{ .key = (name), .heading = (title), .unit = "us", .role = ROLE_METRIC, \
+	  .better = BETTER_LOWER, .decimals = 1 }
+/* clang-format on */
 
 static const struct column columns[] = {
 	COLUMN_GPU,

@@ -13,11 +13,11 @@
 #define USUAL_BATCHES "1,32,1024"
 #define USUAL_BATCH_BYTES GIB
 
-#define COLUMN_MICROSECONDS(name, title)                                                           \
-	{                                                                                          \
-		.key = (name), .heading = (title), .unit = "us", .role = ROLE_METRIC,              \
-		.better = BETTER_LOWER, .decimals = 1                                              \
-	}
+/* clang-format off */
+#define COLUMN_MICROSECONDS(name, title) \
+	{ .key = (name), .heading = (title), .unit = "us", .role = ROLE_METRIC, \
+	  .better = BETTER_LOWER, .decimals = 1 }
+/* clang-format on */
 
 static const struct column columns[] = {
 	COLUMN_GPU,

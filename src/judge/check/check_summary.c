@@ -11,10 +11,9 @@
 #define PARAGRAPH_LIMIT 64
 #define BRIEF_FINDING_LIMIT 100
 
-#define COLUMN_SHARE(name, title)                                                                  \
-	{                                                                                          \
-		.key = (name), .heading = (title), .unit = "%", .decimals = 1                      \
-	}
+/* clang-format off */
+#define COLUMN_SHARE(name, title) { .key = (name), .heading = (title), .unit = "%", .decimals = 1 }
+/* clang-format on */
 
 static const struct column columns[] = {
 	COLUMN_GPU,

@@ -1,34 +1,16 @@
 #include "judge/compare/comparison.h"
 
-#define COLUMN_HOST                                                                                \
-	{                                                                                          \
-		.key = "host", .heading = "Host", .role = ROLE_PARAMETER                           \
-	}
-#define COLUMN_METRIC                                                                              \
-	{                                                                                          \
-		.key = "metric", .heading = "Measurement", .role = ROLE_PARAMETER                  \
-	}
-#define COLUMN_VERDICT                                                                             \
-	{                                                                                          \
-		.key = "verdict", .heading = "Verdict"                                             \
-	}
-#define COLUMN_UNIT                                                                                \
-	{                                                                                          \
-		.key = "unit", .heading = "Unit"                                                   \
-	}
-#define COLUMN_VALUE(name, title)                                                                  \
-	{                                                                                          \
-		.key = (name), .heading = (title), .decimals = 1                                   \
-	}
-#define COLUMN_PCT(name, title)                                                                    \
-	{                                                                                          \
-		.key = (name), .heading = (title), .unit = "%", .decimals = 1                      \
-	}
-#define COLUMN_DEVIATION(title)                                                                    \
-	{                                                                                          \
-		.key = "deviation_pct", .heading = (title), .unit = "%", .role = ROLE_METRIC,      \
-		.better = BETTER_HIGHER, .decimals = 1                                             \
-	}
+/* clang-format off */
+#define COLUMN_HOST { .key = "host", .heading = "Host", .role = ROLE_PARAMETER }
+#define COLUMN_METRIC { .key = "metric", .heading = "Measurement", .role = ROLE_PARAMETER }
+#define COLUMN_VERDICT { .key = "verdict", .heading = "Verdict" }
+#define COLUMN_UNIT { .key = "unit", .heading = "Unit" }
+#define COLUMN_VALUE(name, title) { .key = (name), .heading = (title), .decimals = 1 }
+#define COLUMN_PCT(name, title) { .key = (name), .heading = (title), .unit = "%", .decimals = 1 }
+#define COLUMN_DEVIATION(title) \
+	{ .key = "deviation_pct", .heading = (title), .unit = "%", .role = ROLE_METRIC, \
+	  .better = BETTER_HIGHER, .decimals = 1 }
+/* clang-format on */
 
 static const struct column compare_columns[] = {
 	COLUMN_HOST,
