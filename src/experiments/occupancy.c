@@ -125,10 +125,6 @@ static void list_points(struct job *job, struct curve *curve)
 	struct means driver = { .method = &method_driver };
 
 	array_append(curve->points, curve->count, driver);
-	for (size_t i = 0; i < plan->method_count; i++)
-		if (plan->methods[i].method != &method_driver &&
-		    plan->methods[i].method != &method_ptx)
-			array_append(curve->points, curve->count, plan->methods[i]);
 	job_step(job, "loading the kernels");
 	for (const struct kernel *k = NULL; (k = catalogue_next(&plan->catalogue, k));)
 		if (is_wanted(plan, k))

@@ -96,6 +96,8 @@ static void explain_shortfall(const json_t *gpu, struct sentences *out)
 	if (100 * clock / rated < expectation_for(ITEM_MEMORY_CLOCK, gpu).warn)
 		sentences_add(out, "The memory clock is %g MHz under load, where %g MHz is rated.",
 			      clock, rated);
+	else if (get_number(gpu, "processes") > 0)
+		sentences_add(out, "Another process was on the GPU, and is the likely cause.");
 	else if (get_flag(gpu, "power_capped"))
 		sentences_add(out, "It ran into its power cap: see nvidia-smi -q -d POWER.");
 	else if (get_number(gpu, "utilization_pct") > 0)

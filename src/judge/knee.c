@@ -112,11 +112,12 @@ static void summarise(json_t *report, const json_t *gpu, struct knee knee)
 	struct sentences out = { 0 };
 
 	sentences_add(&out,
-		      "The knee is at %s in flight per SM: there %s, with %g blocks of %g threads "
+		      "The knee is at %s in flight per SM: there %s, with blocks of %g threads, %g "
+		      "to an SM "
 		      "(%.0f%% occupancy), reaches 95%% of the best rate, %.4g GB/s.",
 		      format_rough_size(inflight).text, get_text(knee.least, "method"),
-		      get_number(knee.least, "blocks_per_sm"),
 		      get_number(knee.least, "block_threads"),
+		      get_number(knee.least, "blocks_per_sm"),
 		      get_number(knee.least, "occupancy_pct"), traffic(knee.best));
 	if (!isnan(needed))
 		sentences_add(&out,

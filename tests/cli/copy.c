@@ -111,6 +111,7 @@ static const struct {
 } summaries[] = {
 	{ "driver_efficiency=0.67", "", "cuMemcpyDtoDAsync gets only 74%", "That is low" },
 	{ "speed=0.5;utilization=100", "", "100% busy", "That is what" },
+	{ "speed=0.5;processes=1", "", "Another process was on the GPU", "That is what" },
 	{ "major=8", "", "not calibrated", "healthy" },
 	{ "integrated=1", "", "no peak", "healthy" },
 	{ "clock_khz=0", "", "no peak", "healthy" },

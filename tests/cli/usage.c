@@ -35,6 +35,7 @@ static const struct {
 	{ "sed s/bra/?/ $SOURCE/tests/data/plain.ptx >k.ptx; gpusol --ptx k.ptx", "Parsing error" },
 	{ "gpusol occupancy -s 1K,2K", "one size" },
 	{ "gpusol occupancy -m ptx:write16", "not a copy" },
+	{ "gpusol occupancy -m ptx:resident", "ptx:resident is not a copy kernel" },
 	{ "gpusol topo -i none.xml", "cannot read none.xml" },
 	{ "echo '<a>' >a.xml; gpusol topo -i a.xml", "not a topology" },
 	{ "gpusol report", "takes one file" },
