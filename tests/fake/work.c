@@ -9,19 +9,19 @@
  */
 #include <string.h>
 
+#include "base/alloc.h"
 #include "links.h"
 #include "measure/pattern.h"
 
 /*
- * Timing repeats a transfer hundreds of times, or two in turn. Doing the same thing again would
- * change nothing.
+ * Timing repeats a transfer hundreds of times, in up to three parts or beside another. Doing the
+ * same thing again would change nothing. These are the latest pieces of work that share no memory.
  */
-static struct work latest;
-static struct work beside; /* the one before, if the two share no memory */
+static struct work recent[3];
 
 static void forget_work(void)
 {
-	latest = beside = (struct work){ 0 };
+	memset(recent, 0, sizeof(recent));
 }
 
 void fake_forget(void)
@@ -41,17 +41,29 @@ static bool disturbs(const struct work *writer, const struct work *other)
 {
 	CUdeviceptr end = writer->dst + writer->bytes;
 
+	if (writer->kind == WORK_READ)
+		return false;
 	return (other->src < end && writer->dst < other->src + other->bytes) ||
 	       (other->dst < end && writer->dst < other->dst + other->bytes);
 }
 
+static bool is_repeat(const struct work *work)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(recent); i++)
+		if (is_same(work, &recent[i]))
+			return true;
+	return false;
+}
+
 static void remember(const struct work *work)
 {
-	bool apart = work->kind == WORK_COPY && latest.kind == WORK_COPY &&
-		     !disturbs(work, &latest) && !disturbs(&latest, work);
+	for (size_t i = ARRAY_SIZE(recent) - 1; i > 0; i--) {
+		const struct work *earlier = &recent[i - 1];
+		bool apart = !disturbs(work, earlier) && !disturbs(earlier, work);
 
-	beside = apart ? latest : (struct work){ 0 };
-	latest = *work;
+		recent[i] = apart ? *earlier : (struct work){ 0 };
+	}
+	recent[0] = *work;
 }
 
 static bool suffers(int gpu, const char *key, const char *pair_key, const struct work *work)
@@ -96,8 +108,7 @@ double fake_perform(const struct work *work)
 	double traffic = (double)work->bytes * (work->kind == WORK_COPY ? 2 : 1);
 	double rate = fake_peak(gpu) * work->efficiency * fake_number(gpu, "speed", 1);
 
-	if (!is_same(work, &latest) && !is_same(work, &beside) &&
-	    !suffers(gpu, "idle", "peer_idle", work))
+	if (!is_repeat(work) && !suffers(gpu, "idle", "peer_idle", work))
 		move(gpu, work);
 
 	double link = fake_link_rate(work);
