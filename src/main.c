@@ -42,7 +42,7 @@ int main(int argc, char **argv)
 
 	prepare_process();
 	if (argc > 0 && !strcmp(argv[0], TARGET_NAME))
-		return target_main();
+		return (int)target_main();
 	request_parse(&request, argc, argv);
 
 	const struct command *command = request.command;

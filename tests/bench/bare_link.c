@@ -109,7 +109,7 @@ int main(int argc, char **argv)
 	struct rates rates;
 
 	if (measure(command, &rates, &err) < 0)
-		return error_exit_status(&err);
+		return (int)error_exit_status(&err);
 
 	bool up = agrees("h2d", rates.ours[0], rates.bare[0]);
 	bool down = agrees("d2h", rates.ours[1], rates.bare[1]);

@@ -198,7 +198,7 @@ START_TEST(no_value_puts_a_shape_nowhere_or_text_in_the_markup)
 	uint64_t state = 1;
 
 	for (int round = 0; round < 400; round++) {
-		json_t *report = sample_report(CHART_BARS + round % 4);
+		json_t *report = sample_report((enum chart_kind)(CHART_BARS + round % 4));
 		json_t *table = report_find_table(report, "sample");
 
 		for (int i = 0; i < 1 + round % 7; i++)

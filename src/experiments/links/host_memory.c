@@ -87,7 +87,8 @@ static void remark(const struct host_memory *memory, uint64_t most_bytes)
 void host_memory_open(struct host_memory *memory, const struct crossing_settings *settings,
 		      uint64_t most_bytes)
 {
-	scoped(pages_leave) struct visit visit = pages_visit(memory->job->machine, memory->node);
+	scoped(pages_leave) __attribute__((unused)) struct visit visit =
+		pages_visit(memory->job->machine, memory->node);
 
 	job_step(memory->job, "allocating host memory");
 	if (crossing_allocate(memory->buffers, memory->count, settings, most_bytes, allocate,
