@@ -4,6 +4,7 @@
 
 #define HOSTS 6
 #define COPY "gpusol -m driver --src-offset 0 --json"
+#define PEER "gpusol peer -m driver --json"
 #define FOUR "gpus=4"
 
 static json_t *fleet;
@@ -165,6 +166,7 @@ static const struct {
 	{ "gpus=0", COPY, 3, "unknown (tested) on n3" },
 	{ FOUR ";2:fail=cuMemAlloc*", COPY, 3, "unknown (tested) on n3, GPU 2" },
 	{ FOUR ";2:utilization=90;2:speed=0.5", COPY, 3, "another process" },
+	{ FOUR ";2:processes=1;2:held_mib=30000;2:speed=0.5", COPY, 3, "another process" },
 	{ FOUR, "gpusol info --json", 3, "it has no measurement" },
 	{ FOUR ";2:corrupt=cuMemcpy*", COPY, 1, "fail (data) on n3, GPU 2" },
 };
@@ -262,6 +264,8 @@ START_TEST(two_reports_of_a_host_are_a_before_and_after)
 		count_rows(run.report, "changes", "{'change': 'same', 'verdict': 'pass'}"), 2);
 	ck_assert_uint_eq(count_rows(run.report, "compare", "{'verdict': 'pass'}"), 4);
 	assert_contains(notes_of(run.report), "from 1.0 to ");
+	assert_contains(notes_of(run.report), "2 within the noise or too small to matter");
+	assert_contains(notes_of(run.report), "1 host fails: n0.");
 }
 END_TEST
 
@@ -322,13 +326,13 @@ START_TEST(the_terminal_stays_short_however_much_is_wrong)
 
 	ck_assert_int_lt(strtol(run.out, NULL, 10), 60);
 	assert_contains(run.out, "280 more outliers");
-	assert_contains(run.out, "300 fail: n[0-299]");
+	assert_contains(run.out, "300 hosts fail: n[0-299]");
 }
 END_TEST
 
 START_TEST(a_slow_peer_takes_the_blame_for_its_pairs)
 {
-	make_fleet(FOUR ";nvlinks=18", "gpusol peer -m driver --json", 3);
+	make_fleet(FOUR ";nvlinks=18", PEER, 3);
 	scale(1, 2, 0.5);
 	json_each(row, report_rows(host(2), "peer"))
 		if (get_number(row, "gpu") == 0 && get_number(row, "peer") == 3)
@@ -340,6 +344,83 @@ START_TEST(a_slow_peer_takes_the_blame_for_its_pairs)
 	the_row(run.report, "findings", "{'host': 'n2', 'gpu': 0, 'verdict': 'fail'}");
 	ck_assert_uint_eq(count_rows(run.report, "findings", "{}"), 2);
 	ck_assert(count_rows(run.report, "compare", "{'cause': 'its slowest pair is with GPU 3'}"));
+}
+END_TEST
+
+START_TEST(hosts_without_nvlink_do_not_vouch_for_each_other)
+{
+	make_fleet(FOUR ";peer_access=0", PEER, 2);
+	make_fleet(FOUR, PEER, 3);
+	ck_assert_str_eq(compare("--bad-hosts").out, "n[0-1]\n");
+	make_earlier(2);
+	ck_assert(count_rows(compare("--json").report, "changes", "{'change': 'worse'}"));
+}
+END_TEST
+
+/* Only GPUs 0 and 1 have a bridge, so their slowest pairs are the same with and without it. */
+START_TEST(a_lost_bridge_does_not_hide_among_slower_pairs)
+{
+	make_fleet(FOUR, PEER, 3);
+	for (size_t i = 0; i < 3; i++) {
+		json_each(row, report_rows(host(i), "peer")) {
+			if (i && get_number(row, "gpu") + get_number(row, "peer") == 1)
+				continue;
+			put_text(row, "route", "pcie");
+			put_number(row, "payload_gbps", 50);
+		}
+	}
+	ck_assert_str_eq(compare("--bad-hosts").out, "n0\n");
+	ck_assert(
+		!count_rows(compare("--json").report, "compare", "{'gpu': 2, 'verdict': 'fail'}"));
+}
+END_TEST
+
+static const struct {
+	const char *earlier;
+	const char *later;
+	const char *option;
+	int status;
+} rechecks[] = {
+	{ "stuck=2", "stuck=2", "--quick", 1 },
+	{ "stuck=2", "processes=1", "", 1 },
+	{ "stuck=2", "", "", 0 },
+	{ "speed=0.6", "", "--quick", 0 },
+};
+
+START_TEST(a_check_clears_only_what_it_tested)
+{
+	autofree char *later = xasprintf("gpusol check %s --json || true", rechecks[_i].option);
+
+	make_fleet(rechecks[_i].later, later, 1);
+	make_fleet(rechecks[_i].earlier, "gpusol check --json || true", 1);
+	make_earlier(1);
+	assert_status(compare(""), rechecks[_i].status);
+}
+END_TEST
+
+START_TEST(fewer_sms_under_the_same_name_are_a_warning)
+{
+	make_fleet(FOUR, COPY, _i ? 2 : 3);
+	json_each(gpu, get(host(0), "gpus"))
+		put_number(gpu, "sm_count", 1);
+	if (_i)
+		make_earlier(1);
+	ck_assert_str_eq(compare("--bad-hosts=warn").out, "n0\n");
+	assert_contains(notes_of(compare("--json").report), "it has 1 SMs");
+}
+END_TEST
+
+START_TEST(each_finding_has_labels_of_its_own)
+{
+	make_fleet(FOUR, COPY, 3);
+	make_earlier(1);
+	scale(0, 1, 0.5);
+	scale(0, 2, 0.5);
+
+	struct result run = compare("--format prometheus");
+
+	assert_contains(run.out, "scope=\"change\"");
+	ck_assert_ptr_null(strstr(run.out, "duplicate"));
 }
 END_TEST
 
@@ -429,6 +510,11 @@ const struct test tests[] = {
 	TEST(a_saved_comparison_renders_the_same_and_is_not_a_host),
 	TEST(the_terminal_stays_short_however_much_is_wrong),
 	TEST(a_slow_peer_takes_the_blame_for_its_pairs),
+	TEST(hosts_without_nvlink_do_not_vouch_for_each_other),
+	TEST(a_lost_bridge_does_not_hide_among_slower_pairs),
+	TEST_EACH(a_check_clears_only_what_it_tested, rechecks),
+	TEST_ROUNDS(fewer_sms_under_the_same_name_are_a_warning, 2),
+	TEST(each_finding_has_labels_of_its_own),
 	TEST(regions_are_compared_by_their_median_and_their_size),
 	TEST(a_longer_latency_is_the_worse_one),
 	TEST_EACH(the_verdicts_of_check_carry_over_unless_a_slot_explains_them, checked),

@@ -157,7 +157,7 @@ expect "another job's GPU is left alone" "$(states --nodes node2)" "node2 idle*"
 echo 'processes=1' >node3.fake
 check_all
 expect "a slow GPU fails the job" "$status $(cat "gpusol-$job/bad-hosts")" "1 node2"
-expect "a busy node is unknown" "$(cat "slurm-$job.out")" "*1 unknown: node3*"
+expect "a busy node is unknown" "$(cat "slurm-$job.out")" "*1 host is unknown: node3*"
 expect "the faulty node is drained with gpusol's reason" "$(states --nodes node2)" \
 	"node2 drained gpusol: fail: GPU 1 *"
 expect "a busy node is logged" "$(cat syslog.log)" "*status 3: unknown*"

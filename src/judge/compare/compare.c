@@ -134,11 +134,14 @@ enum verdict compare_fleet(struct fleet *fleet, const struct compare_rules *rule
 		.verdict = get_flag(report, "complete") ? VERDICT_PASS : VERDICT_UNKNOWN,
 	};
 
+	fleet_settle(fleet);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		report_table(report, tables[i]);
 	for (size_t i = 0; i < fleet->series_count; i++)
 		comparison.several_kinds |= fleet->series[i].kind != fleet->series[0].kind;
 	for (size_t i = 0; i < fleet->series_count; i++) {
+		if (!fleet->series[i].count)
+			continue;
 		compare_changes(&comparison, &fleet->series[i]);
 		compare_outliers(&comparison, &fleet->series[i]);
 	}

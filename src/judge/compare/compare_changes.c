@@ -67,8 +67,6 @@ void compare_changes(struct comparison *comparison, struct series *series)
 	struct sample *samples = series->samples;
 	size_t kept = 0;
 
-	if (!series->count)
-		return;
 	qsort_r(samples, series->count, sizeof(*samples), compare_samples, fleet);
 	for (size_t first = 0, end = 0; first < series->count; first = end) {
 		size_t device = sighting_of(fleet, &samples[first])->device;

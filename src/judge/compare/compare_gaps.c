@@ -133,30 +133,100 @@ static void find_uncompared(struct comparison *comparison, bool *explained)
 				"of its own, also has");
 }
 
-/* For each kind of GPU, the number that most of its hosts have or exceed. */
-static json_t *usual_counts(const struct fleet *fleet)
+static void tally(json_t *lists, const char *key, double number)
 {
-	json_auto_t *counts = json_object();
+	if (!get(lists, key))
+		put(lists, key, json_array());
+	json_array_append_new(get(lists, key), number_value(number));
+}
+
+/* For each key of the tally, the number that most of its list reach. */
+static json_t *usual_of(json_t *lists)
+{
 	json_t *usual = json_object();
-	const char *kind;
+	const char *key;
 	json_t *list;
 
-	for (const struct host *host = fleet->hosts; host < fleet->hosts + fleet->host_count;
-	     host++) {
-		if (!host->devices)
-			continue;
-		if (!get(counts, host->kind))
-			put(counts, host->kind, json_array());
-		json_array_append_new(get(counts, host->kind), number_value((double)host->devices));
-	}
-	json_object_foreach(counts, kind, list) {
+	json_object_foreach(lists, key, list) {
 		autofree double *values = xcalloc(json_array_size(list), sizeof(*values));
 
 		json_each(value, list)
 			values[value_index] = json_number_value(value);
-		put_number(usual, kind, stats_upper_median(values, json_array_size(list)));
+		put_number(usual, key, stats_upper_median(values, json_array_size(list)));
 	}
 	return usual;
+}
+
+/* Of GPUs in a host, by their kind. */
+static json_t *usual_counts(const struct fleet *fleet)
+{
+	json_auto_t *lists = json_object();
+
+	for (size_t i = 0; i < fleet->host_count; i++)
+		if (fleet->hosts[i].devices)
+			tally(lists, fleet->hosts[i].kind, (double)fleet->hosts[i].devices);
+	return usual_of(lists);
+}
+
+/* Of SMs in a GPU, by its name. */
+static json_t *usual_sm_counts(const struct fleet *fleet)
+{
+	json_auto_t *lists = json_object();
+
+	for (size_t i = 0; i < fleet->device_count; i++) {
+		const struct sighting *seen = &fleet->sightings[fleet->devices[i].newest];
+
+		if (seen->sm_count > 0)
+			tally(lists, seen->name, seen->sm_count);
+	}
+	return usual_of(lists);
+}
+
+/* For each device, the most SMs that it has had under its present name. The caller frees it. */
+static double *most_sm_counts(const struct fleet *fleet)
+{
+	double *most = xcalloc(fleet->device_count, sizeof(*most));
+
+	for (size_t i = 0; i < fleet->sighting_count; i++) {
+		const struct sighting *seen = &fleet->sightings[i];
+
+		if (seen->name == fleet->sightings[fleet->devices[seen->device].newest].name)
+			most[seen->device] = fmax(most[seen->device], seen->sm_count);
+	}
+	return most;
+}
+
+/* Why the GPU is not of the kind that its name suggests, or NULL. The caller frees it. */
+static char *oddity(const struct sighting *seen, double usual, double most)
+{
+	if (seen->sm_count < usual || seen->sm_count > usual)
+		return xasprintf("it has %g SMs, so it is not compared with the GPUs of its name "
+				 "that have %g",
+				 seen->sm_count, usual);
+	if (seen->sm_count < most)
+		return xasprintf("it has %g SMs, and had %g before", seen->sm_count, most);
+	return NULL;
+}
+
+/* GPUs that have lost SMs form a kind of their own, in which they agree with each other. */
+static void find_odd_kinds(struct comparison *comparison)
+{
+	const struct fleet *fleet = comparison->fleet;
+	json_auto_t *usual = usual_sm_counts(fleet);
+	autofree double *most = most_sm_counts(fleet);
+
+	for (size_t i = 0; i < fleet->device_count; i++) {
+		const struct sighting *seen = &fleet->sightings[fleet->devices[i].newest];
+		autofree char *cause = oddity(seen, get_number(usual, seen->name), most[i]);
+		struct fleet_finding finding = {
+			.verdict = VERDICT_WARN,
+			.host = fleet->runs[seen->run].host,
+			.gpu = seen->index,
+		};
+
+		if (cause)
+			comparison_add_problem(comparison, finding, ITEM_COMPARED, cause);
+	}
 }
 
 /* Why the host seems to lack GPUs, or NULL. The caller frees it. */
@@ -199,5 +269,6 @@ void compare_gaps(struct comparison *comparison)
 
 	carry_problems(comparison, explained);
 	find_uncompared(comparison, explained);
+	find_odd_kinds(comparison);
 	find_missing(comparison);
 }

@@ -151,7 +151,7 @@ static void note_changes(const struct comparison *comparison)
 		report_note(
 			report, NULL, NOTE_SUMMARY,
 			"Against earlier reports of the same hosts: %zu better, %zu worse, and %zu "
-			"the same within the noise.",
+			"within the noise or too small to matter.",
 			better, worse, json_array_size(rows) - better - worse);
 	else if (fleet->sighting_count > fleet->device_count)
 		report_note(report, NULL, NOTE_REMARK,
@@ -189,6 +189,18 @@ static void note_unexpected(const struct comparison *comparison)
 			    "Not among the expected hosts, but compared all the same: %s.", hosts);
 }
 
+static const char *predicate(enum verdict verdict, size_t hosts)
+{
+	static const char *const words[][2] = {
+		[VERDICT_PASS] = { "host passes", "hosts pass" },
+		[VERDICT_WARN] = { "host has a warning", "hosts have warnings" },
+		[VERDICT_UNKNOWN] = { "host is unknown", "hosts are unknown" },
+		[VERDICT_FAIL] = { "host fails", "hosts fail" },
+	};
+
+	return words[verdict][hosts != 1];
+}
+
 static void note_verdict(const struct comparison *comparison)
 {
 	const struct fleet *fleet = comparison->fleet;
@@ -208,10 +220,11 @@ static void note_verdict(const struct comparison *comparison)
 		autofree char *hosts = crowd_brief(&crowd, SENTENCE_HOSTS_WIDTH);
 
 		if (crowd.count && verdict == VERDICT_PASS)
-			sentences_add(&out, "%zu pass.", crowd.count);
+			sentences_add(&out, "%zu %s.", crowd.count,
+				      predicate(VERDICT_PASS, crowd.count));
 		else if (crowd.count)
 			sentences_add(&out, "%zu %s: %s.", crowd.count,
-				      verdict_name((enum verdict)verdict), hosts);
+				      predicate((enum verdict)verdict, crowd.count), hosts);
 	}
 	sentences_publish(&out, comparison->report, NULL);
 }

@@ -62,9 +62,9 @@ const struct table changes_table = {
 
 static const struct column findings_columns[] = {
 	COLUMN_VERDICT,
-	{ .key = "scope", .heading = "Slow" },
-	{ .key = "host", .heading = "Host" },
-	{ .key = "gpu", .heading = "GPU" },
+	{ .key = "scope", .heading = "Slow", .role = ROLE_PARAMETER },
+	COLUMN_HOST,
+	COLUMN_GPU,
 	{ .key = "metric", .heading = "Worst measurement" },
 	COLUMN_VALUE("value", "Value"),
 	COLUMN_VALUE("reference", "Against"),

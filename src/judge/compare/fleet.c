@@ -10,6 +10,9 @@ void fleet_free(struct fleet *fleet)
 {
 	for (size_t i = 0; i < fleet->series_count; i++)
 		free(fleet->series[i].samples);
+	for (size_t i = 0; i < fleet->batch_count; i++)
+		free(fleet->batches[i].entries.items);
+	free(fleet->batches);
 	free(fleet->hosts);
 	free(fleet->runs);
 	free(fleet->devices);
@@ -61,8 +64,34 @@ bool fleet_is_newer(const struct fleet *fleet, size_t run, size_t other)
 	return later != 0 ? later > 0 : run > other;
 }
 
+/* Whether it may have come from the whole-memory test or the peers, which a quick check lacks. */
+static bool needs_full_check(const struct fleet *fleet, const struct problem *problem)
+{
+	static const enum item items[] = { ITEM_REGION, ITEM_DATA, ITEM_ECC, ITEM_PEER };
+
+	if (!fleet->runs[problem->run].full || problem->verdict == VERDICT_UNKNOWN)
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(items); i++)
+		if (!strcmp(problem->item, item_name(items[i])))
+			return true;
+	return false;
+}
+
+static bool is_retested(const struct fleet *fleet, const struct problem *problem)
+{
+	size_t run =
+		problem->sighting == NOBODY
+			? fleet->hosts[fleet->runs[problem->run].host].newest_full
+			: fleet->devices[fleet->sightings[problem->sighting].device].newest_full;
+
+	return run != NOBODY && fleet_is_newer(fleet, run, problem->run);
+}
+
 bool fleet_is_current(const struct fleet *fleet, const struct problem *problem)
 {
+	if (needs_full_check(fleet, problem))
+		return !is_retested(fleet, problem);
+
 	const char *task = problem->sighting == NOBODY ? fleet->runs[problem->run].task
 						       : fleet->sightings[problem->sighting].task;
 
@@ -103,14 +132,16 @@ static size_t add_run(struct fleet *fleet, const json_t *report)
 		.host = fleet_number(&fleet->host_numbers, name, fleet->host_count),
 		.started = fmax(report_started(report), 0),
 		.visible = get_number(get(report, "host"), "visible_gpus"),
+		.full = json_is_false(get(get(report, "criteria"), "quick")),
 	};
 
 	run.task = textf(fleet, "%zu %.20s", run.host, command_of(report));
 	array_append(fleet->runs, fleet->run_count, run);
 	note_task(fleet, run.task, number);
 	if (run.host == fleet->host_count)
-		array_append(fleet->hosts, fleet->host_count,
-			     ((struct host){ .name = name, .newest = number }));
+		array_append(
+			fleet->hosts, fleet->host_count,
+			((struct host){ .name = name, .newest = number, .newest_full = NOBODY }));
 
 	struct host *host = &fleet->hosts[run.host];
 
@@ -135,6 +166,8 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 		.index = index,
 		.kind = textf(fleet, "%s, %g SMs", get_text(gpu, "name"),
 			      get_number(gpu, "sm_count")),
+		.name = fleet_text(fleet, get_text(gpu, "name")),
+		.sm_count = get_number(gpu, "sm_count"),
 		.uuid = fleet_text(fleet, get_text(gpu, "uuid")),
 		.traits = {
 			[TRAIT_DRIVER] = fleet_text(fleet, get_text(get(report, "host"), "driver")),
@@ -150,7 +183,7 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 	note_task(fleet, sighting.task, run);
 	if (sighting.device == fleet->device_count) {
 		array_append(fleet->devices, fleet->device_count,
-			     ((struct fleet_device){ .newest = number }));
+			     ((struct fleet_device){ .newest = number, .newest_full = NOBODY }));
 		host->kind = host->devices++ ? host->kind : sighting.kind;
 	}
 
@@ -159,6 +192,28 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 	if (fleet_is_newer(fleet, run, fleet->sightings[device->newest].run))
 		device->newest = number;
 	return number;
+}
+
+static void keep_newer(const struct fleet *fleet, size_t *newest, size_t run)
+{
+	if (*newest == NOBODY || fleet_is_newer(fleet, run, *newest))
+		*newest = run;
+}
+
+/* A GPU that was busy or could not be tested is no longer among the sightings. */
+static void note_full_check(struct fleet *fleet, size_t run, const size_t *sightings, size_t count)
+{
+	size_t tested = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (sightings[i] == NOBODY)
+			continue;
+		keep_newer(fleet,
+			   &fleet->devices[fleet->sightings[sightings[i]].device].newest_full, run);
+		tested++;
+	}
+	if (tested == count)
+		keep_newer(fleet, &fleet->hosts[fleet->runs[run].host].newest_full, run);
 }
 
 int fleet_add(struct fleet *fleet, const json_t *report, struct error *err)
@@ -177,6 +232,8 @@ int fleet_add(struct fleet *fleet, const json_t *report, struct error *err)
 					       : NOBODY;
 	fleet_add_problems(fleet, report, run, sightings);
 	fleet_add_samples(fleet, report, sightings);
+	if (fleet->runs[run].full)
+		note_full_check(fleet, run, sightings, json_array_size(gpus));
 	return 0;
 }
 

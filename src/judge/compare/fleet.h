@@ -15,7 +15,8 @@ struct host {
 	const char *kind;      /* of its first GPU */
 	size_t reports;
 	size_t devices;
-	size_t newest; /* of its runs */
+	size_t newest;      /* of its runs */
+	size_t newest_full; /* of its full checks, or NOBODY */
 	double most_visible;
 	enum verdict verdict;
 };
@@ -26,12 +27,14 @@ struct run {
 	double started;   /* in seconds since the epoch; 0 if unknown */
 	const char *task; /* host and command: a later run of the same task replaces its problems */
 	double visible;   /* the GPUs that CUDA showed */
+	bool full;        /* a check that is not a quick one */
 };
 
 /* A place for a GPU in a host. */
 struct fleet_device {
-	size_t newest; /* of its sightings */
-	bool compared; /* with any other, or with itself before */
+	size_t newest;      /* of its sightings */
+	size_t newest_full; /* of the full checks that could test it, or NOBODY */
+	bool compared;      /* with any other, or with itself before */
 	bool in_slow_slot;
 };
 
@@ -46,8 +49,10 @@ enum trait {
 struct sighting {
 	size_t run;
 	size_t device;
-	double index; /* CUDA's, which stands for the slot */
-	const char *kind;
+	double index;     /* CUDA's, which stands for the slot */
+	const char *kind; /* the next two together */
+	const char *name;
+	double sm_count;
 	const char *uuid;
 	const char *task; /* as a run's, for the device */
 	const char *traits[TRAIT_COUNT];
@@ -65,6 +70,7 @@ struct series {
 	const char *kind;
 	const char *table;
 	const char *label;
+	const char *routeless; /* of pairs: the kind and the label, without the route */
 	const char *unit;
 	bool lower_is_better;
 	bool in_memory; /* bound by device memory, which is far steadier than a link */
@@ -72,6 +78,29 @@ struct series {
 	bool ahead;     /* the median would fail against the best */
 	struct sample *samples;
 	size_t count;
+};
+
+/* A row of a report, on its way to a sample. */
+struct entry {
+	size_t series;
+	size_t sighting;
+	size_t gpu;  /* its place in the report's list */
+	size_t peer; /* likewise, or NOBODY */
+	double place;
+	double rate;
+	double spread_pct;
+};
+
+struct entries {
+	struct entry *items;
+	size_t count;
+};
+
+/* The entries of one table of one report. */
+struct batch {
+	struct entries entries;
+	size_t gpu_count;
+	bool paired;
 };
 
 /* What a report itself says is wrong. */
@@ -92,6 +121,8 @@ struct fleet {
 	struct sighting *sightings;
 	struct series *series;
 	struct problem *problems;
+	struct batch *batches; /* pairs that wait for fleet_settle() */
+	size_t batch_count;
 	size_t host_count, run_count, device_count, sighting_count, series_count, problem_count;
 	json_t *texts;
 	/* From keys to numbers of the arrays above. */
@@ -109,6 +140,9 @@ int fleet_add(struct fleet *fleet, const json_t *report, struct error *err);
  */
 void fleet_expect(struct fleet *fleet, const struct list *names);
 
+/* After the last report, and once: makes samples of the pairs. It may leave a series empty. */
+void fleet_settle(struct fleet *fleet);
+
 const char *fleet_text(struct fleet *fleet, const char *text);
 
 /* The number that `key` has in `numbers`. If it has none it gets `next`, which is returned. */
@@ -117,7 +151,10 @@ size_t fleet_number(json_t **numbers, const char *key, size_t next);
 /* By the time that they started, and then by the order of reading. */
 bool fleet_is_newer(const struct fleet *fleet, size_t run, size_t other);
 
-/* False once a later run of the same command has seen the same GPU or host. */
+/*
+ * False once a later run of the same command has seen the same GPU or host. What only a full check
+ * can find stands until another has tested it.
+ */
 bool fleet_is_current(const struct fleet *fleet, const struct problem *problem);
 
 static inline struct host *fleet_host_of(const struct fleet *fleet, size_t sighting)

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "judge/check/evidence.h"
 #include "judge/compare/fleet.h"
 
 /* From this load just before a run, its rates say more of the other process than of the GPU. */
@@ -121,6 +122,8 @@ static void take_problems(const struct intake *intake)
 /* Rates that another process may have disturbed must neither fail a GPU nor move a median. */
 static void leave_out_unfit(const struct intake *intake)
 {
+	static const struct limits usual_limits;
+
 	json_each(gpu, get(intake->report, "gpus")) {
 		double index = get_number(gpu, "index");
 
@@ -130,7 +133,8 @@ static void leave_out_unfit(const struct intake *intake)
 				intake->sightings[gpu_index] = NOBODY;
 		} else if (!get(gpu, "name")) {
 			add_untested(intake, index, get_text(gpu, "reason"));
-		} else if (get_number(gpu, "utilization_pct") >= BUSY_PCT) {
+		} else if (gpu_is_taken(gpu, &usual_limits) ||
+			   get_number(gpu, "utilization_pct") >= BUSY_PCT) {
 			add_problem(intake, index, VERDICT_UNKNOWN, item_name(ITEM_BUSY),
 				    "another process was using the GPU");
 			intake->sightings[gpu_index] = NOBODY;

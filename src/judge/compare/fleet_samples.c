@@ -20,7 +20,9 @@
 static const char *const tries[] = { "gpu", "attempt", "numa_node" };
 static const char *const places[] = { "peer", "offset", "time_s" };
 /* Results that part like from unlike as a parameter does. */
-static const char *const conditions[] = { "bytes", "local", "route", "junction" };
+static const char *const conditions[] = { "bytes", "local" };
+/* These part the pairs of a host, but never a pair from itself: see fleet_settle(). */
+static const char *const routes[] = { "route", "junction" };
 
 /* How to read the rows of one table. */
 struct plan {
@@ -29,19 +31,6 @@ struct plan {
 	const char *place;
 	const json_t *labels[REPORT_COLUMN_LIMIT];
 	size_t label_count;
-};
-
-struct entry {
-	size_t series;
-	size_t gpu; /* its place in the report's list */
-	double place;
-	double rate;
-	double spread_pct;
-};
-
-struct entries {
-	struct entry *items;
-	size_t count;
 };
 
 static bool is_among(const json_t *column, const char *const *keys, size_t count)
@@ -77,7 +66,8 @@ static struct plan plan_for(const json_t *table)
 		if (parameter && is_among(column, places, ARRAY_SIZE(places)))
 			plan.place = get_text(column, "key");
 		else if (parameter ? !is_among(column, tries, ARRAY_SIZE(tries))
-				   : is_among(column, conditions, ARRAY_SIZE(conditions)))
+				   : is_among(column, conditions, ARRAY_SIZE(conditions)) ||
+					     is_among(column, routes, ARRAY_SIZE(routes)))
 			plan.labels[plan.label_count++] = column;
 	}
 	return plan;
@@ -111,6 +101,19 @@ static char *append_parameter(char *at, const char *end, const json_t *column, c
 	return append(append(at, end, key), end, digits.text);
 }
 
+static const char *routeless(struct fleet *fleet, const struct plan *plan, const json_t *row,
+			     const char *kind)
+{
+	char key[2 * LABEL_BYTES];
+	const char *end = key + sizeof(key) - 1;
+	char *at = append(append(key, key + LABEL_BYTES, kind), end, get_text(plan->table, "name"));
+
+	for (size_t i = 0; i < plan->label_count; i++)
+		if (!is_among(plan->labels[i], routes, ARRAY_SIZE(routes)))
+			at = append_parameter(at, end, plan->labels[i], row);
+	return fleet_text(fleet, key);
+}
+
 /* Labels read as "copy 4 GiB read ptx". Equal ones, of one kind of GPU, are one series. */
 static size_t series_of(struct fleet *fleet, const struct plan *plan, const json_t *row,
 			const char *kind)
@@ -132,6 +135,7 @@ static size_t series_of(struct fleet *fleet, const struct plan *plan, const json
 		.kind = kind,
 		.table = fleet_text(fleet, get_text(plan->table, "name")),
 		.label = fleet_text(fleet, label),
+		.routeless = routeless(fleet, plan, row, kind),
 		.unit = fleet_text(fleet, get_text(plan->metric, "unit")),
 		.lower_is_better = has_text(plan->metric, "better", "lower"),
 		.in_memory =
@@ -164,8 +168,11 @@ static struct entries read_rows(struct fleet *fleet, const json_t *report, const
 		/* Regions go by the size of the first: the last is whatever was left. */
 		if (!firsts[entry.gpu] || strcmp(plan->place, "offset") != 0)
 			firsts[entry.gpu] = row;
+		entry.sighting = sightings[entry.gpu];
+		entry.peer =
+			strcmp(plan->place, "peer") ? NOBODY : fleet_gpu_place(report, entry.place);
 		entry.series = series_of(fleet, plan, firsts[entry.gpu],
-					 fleet->sightings[sightings[entry.gpu]].kind);
+					 fleet->sightings[entry.sighting].kind);
 		if (fleet->series[entry.series].lower_is_better)
 			entry.rate = 1 / entry.rate;
 		if (isfinite(entry.rate))
@@ -228,13 +235,12 @@ static double median_rate(struct entries entries)
 }
 
 /* A GPU stands for its slowest pair, unless that is the peer's doing. NULL if all of them are. */
-static const struct entry *slowest_pair(const json_t *report, struct entries pairs,
-					const double *medians)
+static const struct entry *slowest_pair(struct entries pairs, const double *medians)
 {
 	const struct entry *slowest = NULL;
 
 	for (const struct entry *pair = pairs.items; pair < pairs.items + pairs.count; pair++) {
-		size_t peer = fleet_gpu_place(report, pair->place);
+		size_t peer = pair->peer;
 		bool peers_doing = peer != NOBODY && medians[peer] > 0 &&
 				   medians[peer] < SLOW_PEER_RATIO * medians[pair->gpu];
 
@@ -244,11 +250,10 @@ static const struct entry *slowest_pair(const json_t *report, struct entries pai
 	return slowest;
 }
 
-static void add_series(struct fleet *fleet, const json_t *report, struct entries entries,
-		       const size_t *sightings, bool paired)
+static void add_series(struct fleet *fleet, const struct batch *batch, struct entries entries)
 {
 	struct series *series = &fleet->series[entries.items->series];
-	autofree double *medians = xcalloc(json_array_size(get(report, "gpus")), sizeof(*medians));
+	autofree double *medians = xcalloc(batch->gpu_count, sizeof(*medians));
 
 	for (struct entries rest = entries; rest.count;) {
 		struct entries own = take_group(&rest, true);
@@ -257,9 +262,9 @@ static void add_series(struct fleet *fleet, const json_t *report, struct entries
 	}
 	for (struct entries rest = entries; rest.count;) {
 		struct entries own = take_group(&rest, true);
-		const struct entry *pair = paired ? slowest_pair(report, own, medians) : NULL;
+		const struct entry *pair = batch->paired ? slowest_pair(own, medians) : NULL;
 		struct sample sample = {
-			.sighting = sightings[own.items->gpu],
+			.sighting = own.items->sighting,
 			.rate = pair ? pair->rate : medians[own.items->gpu],
 			.spread_pct = (pair ? pair : own.items)->spread_pct,
 			.peer = pair ? pair->place : NAN,
@@ -267,6 +272,16 @@ static void add_series(struct fleet *fleet, const json_t *report, struct entries
 
 		array_append(series->samples, series->count, sample);
 	}
+}
+
+/* Frees the entries. */
+static void add_batch(struct fleet *fleet, struct batch *batch)
+{
+	if (batch->entries.count)
+		keep_best_tries(&batch->entries);
+	for (struct entries rest = batch->entries; rest.count;)
+		add_series(fleet, batch, take_group(&rest, false));
+	free(batch->entries.items);
 }
 
 void fleet_add_samples(struct fleet *fleet, const json_t *report, const size_t *sightings)
@@ -277,13 +292,101 @@ void fleet_add_samples(struct fleet *fleet, const json_t *report, const size_t *
 		if (!plan.metric)
 			continue;
 
-		struct entries entries = read_rows(fleet, report, &plan, sightings);
+		struct batch batch = {
+			.entries = read_rows(fleet, report, &plan, sightings),
+			.gpu_count = json_array_size(get(report, "gpus")),
+			.paired = !strcmp(plan.place, "peer"),
+		};
 
-		if (entries.count)
-			keep_best_tries(&entries);
-		for (struct entries rest = entries; rest.count;)
-			add_series(fleet, report, take_group(&rest, false), sightings,
-				   !strcmp(plan.place, "peer"));
-		free(entries.items);
+		if (batch.paired)
+			array_append(fleet->batches, fleet->batch_count, batch);
+		else
+			add_batch(fleet, &batch);
 	}
+}
+
+/* An entry, and what makes it the same measurement of the same pair in any report. */
+struct crossing {
+	struct entry *entry;
+	const char *routeless;
+	double gpu;
+};
+
+static int compare_crossings(const void *left, const void *right)
+{
+	const struct crossing *a = left;
+	const struct crossing *b = right;
+
+	if (a->routeless != b->routeless)
+		return strcmp(a->routeless, b->routeless);
+	if (a->gpu != b->gpu)
+		return a->gpu < b->gpu ? -1 : 1;
+	return (a->entry->place > b->entry->place) - (a->entry->place < b->entry->place);
+}
+
+static void join_fastest(const struct crossing *crossings, size_t count)
+{
+	const struct entry *fastest = crossings->entry;
+
+	for (size_t i = 0; i < count; i++)
+		if (crossings[i].entry->rate > fastest->rate)
+			fastest = crossings[i].entry;
+	for (size_t i = 0; i < count; i++)
+		crossings[i].entry->series = fastest->series;
+}
+
+/* For each series, whether another differs from it in the route alone. The caller frees it. */
+static bool *find_rivals(const struct fleet *fleet)
+{
+	bool *rivalled = xcalloc(fleet->series_count, sizeof(*rivalled));
+	json_auto_t *firsts = NULL;
+
+	for (size_t i = 0; i < fleet->series_count; i++) {
+		size_t first = fleet_number(&firsts, fleet->series[i].routeless, i);
+
+		rivalled[first] = rivalled[i] = first != i;
+	}
+	return rivalled;
+}
+
+/*
+ * A route is a result. Each pair joins the series of the route on which it was fastest in any
+ * report, or else the hosts that have lost a link would only be compared with each other.
+ */
+static void reroute(struct fleet *fleet)
+{
+	autofree bool *rivalled = find_rivals(fleet);
+	autofree struct crossing *crossings = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < fleet->batch_count; i++) {
+		struct entries entries = fleet->batches[i].entries;
+
+		for (size_t j = 0; j < entries.count; j++) {
+			struct entry *entry = &entries.items[j];
+			struct crossing crossing = {
+				.entry = entry,
+				.routeless = fleet->series[entry->series].routeless,
+				.gpu = fleet->sightings[entry->sighting].index,
+			};
+
+			if (rivalled[entry->series])
+				array_append(crossings, count, crossing);
+		}
+	}
+	if (count)
+		qsort(crossings, count, sizeof(*crossings), compare_crossings);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && !compare_crossings(&crossings[first], &crossings[end]))
+			end++;
+		join_fastest(&crossings[first], end - first);
+	}
+}
+
+void fleet_settle(struct fleet *fleet)
+{
+	reroute(fleet);
+	for (size_t i = 0; i < fleet->batch_count; i++)
+		add_batch(fleet, &fleet->batches[i]);
+	fleet->batch_count = 0;
 }
