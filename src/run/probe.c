@@ -35,6 +35,17 @@ static void put_peak(json_t *facts, const struct device *device, double users_pe
 	put_text(facts, "peak_source", users_peak > 0 ? "user" : isnan(peak) ? NULL : "formula");
 }
 
+/* It may be why the GPU gives no context, and then no other worker would read it. */
+static void put_remap(json_t *facts, const struct device *device)
+{
+	struct error ignored = { 0 };
+	struct counters counters;
+
+	health_counters(device, &counters, &ignored);
+	put(facts, "remap_failed",
+	    isnan(counters.remap_failed) ? json_null() : json_boolean(counters.remap_failed > 0));
+}
+
 static void put_device(json_t *facts, const struct device *device, double users_peak)
 {
 	struct nvml_device *monitor = nvml_find(device->pci);
@@ -55,6 +66,7 @@ static void put_device(json_t *facts, const struct device *device, double users_
 	put_number(facts, "utilization_pct", nvml_utilization_pct(monitor));
 	put_number(facts, "processes", usage.processes);
 	put_number(facts, "used_bytes", usage.used_bytes);
+	put_remap(facts, device);
 }
 
 static void send_gpu(struct job *job, int index)

@@ -2,6 +2,7 @@
 #include "support/verdicts.h"
 
 #define QUICK "gpusol check --quick --json "
+#define FULL "gpusol check --json "
 #define TWO_SOCKETS "HWLOC_XMLFILE=$SOURCE/tests/data/two-sockets.xml "
 #define FAKE_NUMA "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=libcuda.so.1 "
 
@@ -54,6 +55,12 @@ static const struct {
 	{ "gpus=4;0:uplink=a;1:uplink=a", QUICK, "uplink", "warn", "shared uplink" },
 	{ "gpus=4;uplink=a;2:uplink=b;3:uplink=b", QUICK, "uplink", "pass", "" },
 	{ "gpus=3;exclusive=1", "gpusol check --json", "peer", "pass", "" },
+	{ "gpus=4;0:pcie_width=8;0:pcie_max_width=8", QUICK, "pcie-width", "warn", "slot" },
+	{ "gpus=2;peer_gbps=10", FULL, "peer", "warn", "peer link" },
+	{ "gpus=2;peer_gbps=10", FULL "--strict", "peer", "unknown", "peer link" },
+	{ "remap_failed=1;fail=cuDevicePrimaryCtxRetain*", QUICK, "row-remap", "fail",
+	  "bad memory" },
+	{ "remap_failed=1;processes=1", QUICK, "row-remap", "unknown", "bad memory" },
 	{ "gpus=2;0:name=Other;0:speed=0.97", QUICK, "copy", "pass", "" },
 };
 
@@ -98,6 +105,34 @@ START_TEST(a_pass_says_what_it_does_not_cover)
 	assert_contains(notes_of(run.report), "Turned off by --limit: slowdown.");
 	assert_contains(notes_of(run.report), "leaves out the whole-memory test");
 	ck_assert(get_flag(item_of(older.report, 0, "copy"), "uncalibrated"));
+}
+END_TEST
+
+START_TEST(a_gpu_with_invalid_rates_is_no_reference)
+{
+	struct result run = shell(SMALL_GPU "gpus=2;1:speed=1.06", QUICK);
+
+	assert_status(run, 3);
+	assert_text(report_gpu(run.report, 0), "verdict", "pass");
+}
+END_TEST
+
+static const struct {
+	const char *fake;
+	const char *words;
+} briefs[] = {
+	{ "pinned_gbps=200", "the link carries more than it could" },
+	{ "most_pinned=1000", "...; 1 GPU is unknown" },
+	{ "pcie_generation=3", "Gen3 (limit Gen5)" },
+	{ "pcie_width=8", "x8 (limit x16)" },
+	{ "remap_failed=1;processes=1", "could not be remapped" },
+};
+
+START_TEST(the_brief_line_says_what_is_wrong)
+{
+	autofree char *fake = xasprintf(SMALL_GPU "%s", briefs[_i].fake);
+
+	assert_contains(shell(fake, "gpusol check --quick --brief").out, briefs[_i].words);
 }
 END_TEST
 
@@ -162,9 +197,8 @@ static const char *const repeated[] = { "speed=0.5", "driver_efficiency=0.5",
 START_TEST(the_command_that_repeats_a_case_runs)
 {
 	autofree char *fake = xasprintf(SMALL_GPU "%s", repeated[_i]);
-	struct result run = shell(
-		fake,
-		"gpusol check | sed -n 's/^Repeat: //p' >again; test -s again && sh -e again");
+	struct result run = shell(fake, "gpusol check | sed -n 's/^Repeat: //p' | head -1 >again; "
+					"test -s again && sh -e again");
 
 	assert_status(run, 0);
 	assert_contains(run.out, "GB/s");
@@ -176,6 +210,8 @@ const struct test tests[] = {
 	TEST_EACH(an_item_gets_its_verdict, cases),
 	TEST(one_low_measurement_fails_nothing_and_both_are_kept),
 	TEST(a_pass_says_what_it_does_not_cover),
+	TEST(a_gpu_with_invalid_rates_is_no_reference),
+	TEST_EACH(the_brief_line_says_what_is_wrong, briefs),
 	TEST(a_busy_gpu_is_left_alone),
 	TEST_EACH(the_gpus_are_counted, counts),
 	TEST(a_driver_that_does_not_start_is_unknown),

@@ -81,6 +81,21 @@ START_TEST(a_baseline_holds_the_rates_and_is_kept_in_the_report)
 }
 END_TEST
 
+START_TEST(a_baseline_holds_the_best_pair)
+{
+	save("gpus=2", "gpusol check");
+
+	struct result run = shell(SMALL_GPU "gpus=2;peer_access=0",
+				  "gpusol check --json --baseline saved.json");
+	struct result other =
+		shell(SMALL_GPU "name=Other", "gpusol check --json --baseline saved.json");
+
+	assert_status(run, 1);
+	assert_text(item_of(run.report, 1, "baseline-link"), "cause", "peer link");
+	assert_text(item_of(other.report, 0, "baseline-memory"), "cause", "unlike baseline");
+}
+END_TEST
+
 static const char *verdict_on(json_t *report)
 {
 	struct error err = { 0 };
@@ -102,6 +117,40 @@ START_TEST(a_report_that_lacks_evidence_neither_passes_nor_fails)
 		json_array_clear(report_rows(report, tables[i]));
 		ck_assert_msg(!strcmp(verdict_on(report), "unknown"), "without %s", tables[i]);
 	}
+}
+END_TEST
+
+static const struct {
+	const char
+		*table; /* whose first row is changed; "gpus" for that GPU, NULL for the report */
+	const char *change;
+	const char *verdict;
+} edits[] = {
+	{ NULL, "{\"complete\": false}", "unknown" },
+	{ "gpus", "{\"memory_bytes\": 7000000}", "unknown" },
+	{ "gpus", "{\"rated_gbps\": null}", "unknown" },
+	{ "memory", "{\"errors\": 5}", "fail" },
+	{ "memory", "{\"errors\": null}", "unknown" },
+	{ "memory", "{\"traffic_gbps\": 9000}", "unknown" },
+	{ "copy", "{\"traffic_gbps\": 9000}", "unknown" },
+	{ "copy", "{\"gpu\": 7}", "unknown" },
+	{ "host", "{\"payload_gbps\": 9000}", "unknown" },
+};
+
+START_TEST(a_report_that_contradicts_itself_does_not_pass)
+{
+	json_auto_t *report = json_deep_copy(shell(SMALL_GPU, "gpusol check --json").report);
+	json_auto_t *change = json_loads(edits[_i].change, 0, NULL);
+	const char *table = edits[_i].table;
+	json_t *target = report;
+
+	if (table)
+		target = json_array_get(!strcmp(table, "gpus") ? get(report, table)
+							       : report_rows(report, table),
+					0);
+	ck_assert_str_eq(verdict_on(report), "pass");
+	ck_assert_int_eq(json_object_update(target, change), 0);
+	ck_assert_str_eq(verdict_on(report), edits[_i].verdict);
 }
 END_TEST
 
@@ -174,6 +223,8 @@ const struct test tests[] = {
 	TEST(other_limits_give_other_verdicts),
 	TEST_EACH(a_baseline_holds_the_rates_and_is_kept_in_the_report, baselines),
 	TEST(a_report_that_lacks_evidence_neither_passes_nor_fails),
+	TEST(a_baseline_holds_the_best_pair),
+	TEST_EACH(a_report_that_contradicts_itself_does_not_pass, edits),
 	TEST(no_row_can_end_in_an_error_unnoticed),
 	TEST(a_report_cannot_put_words_in_the_command),
 	TEST_EACH(a_mistake_is_named_and_nothing_is_printed, mistakes),

@@ -12,6 +12,11 @@ static const struct {
 	[CAUSE_NOT_TESTED] = { .name = "not tested",
 			       .advice = "Clear what stopped the test, and look for Xid errors in "
 					 "the kernel's log." },
+	[CAUSE_BAD_REPORT] = { .name = "bad report",
+			       .advice = "Check again, and judge the report as gpusol wrote it." },
+	[CAUSE_UNLIKE_BASELINE] = { .name = "unlike baseline",
+				    .advice = "Give --baseline a report of gpusol check from this "
+					      "kind of GPU." },
 	[CAUSE_NO_SENSORS] = { .name = "no sensors",
 			       .advice = "See that nvidia-smi works here, or go without by --limit "
 					 "ITEM=off." },
@@ -167,6 +172,12 @@ struct diagnosis diagnose_training(enum cause cause, const json_t *link)
 		get(link, "bridge") ? " above bridge " : "", get_text(link, "bridge"),
 		get_number(link, "generation"), get_number(link, "width"),
 		get_number(link, "capable_generation"), get_number(link, "capable_width"));
+}
+
+struct diagnosis diagnose_peer(const struct rate *push)
+{
+	return diagnosis(CAUSE_PEER_LINK, "it gets %.1f GB/s, and its route is %s", push->gbps,
+			 get_text(push->row, "route"));
 }
 
 static struct diagnosis excusing(struct diagnosis excuse)

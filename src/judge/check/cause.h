@@ -5,6 +5,8 @@
 
 enum cause {
 	CAUSE_NOT_TESTED,
+	CAUSE_BAD_REPORT,
+	CAUSE_UNLIKE_BASELINE,
 	CAUSE_NO_SENSORS,
 	CAUSE_ANOTHER_PROCESS,
 	CAUSE_MISSING_GPU,
@@ -46,6 +48,9 @@ struct diagnosis diagnose_device(const struct evidence *evidence);
 /* Why a transfer to or from the host would be. `crowded`: GPUs outside the run may be at work. */
 struct diagnosis diagnose_link(const struct evidence *evidence, const struct rate *rate,
 			       const struct limits *limits, bool crowded);
+
+/* Why a push to a peer would be. */
+struct diagnosis diagnose_peer(const struct rate *push);
 
 /* The link's ceiling that rates are held to: the capable one, unless the user accepts less. */
 double link_standard_gbps(const struct evidence *evidence, const struct limits *limits);

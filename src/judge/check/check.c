@@ -47,6 +47,8 @@ static bool is_crowded(const json_t *report, const struct dossier *dossier)
 /* Another process can slow a GPU down, but it cannot make its data wrong. */
 static void judge_gpu(struct hearing *hearing, const json_t *profiles, const struct pairs *pairs)
 {
+	judge_failed_remap(hearing);
+
 	bool measured = judge_conditions(hearing);
 
 	judge_integrity(hearing, !measured);
@@ -74,6 +76,9 @@ int check_judge(json_t *report, struct error *err)
 		.dossier = &dossier,
 		.crowded = is_crowded(report, &dossier),
 	};
+
+	hearing.all_paired = !hearing.crowded && pairs_take_all(&dossier);
+
 	scoped(pairs_free) struct pairs pairs = pairs_gather(&hearing);
 	json_auto_t *profiles = like_profiles(&dossier, &criteria.limits);
 

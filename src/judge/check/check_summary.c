@@ -144,14 +144,15 @@ static void note_verdict(const struct hearing *hearing)
 static char *describe(const json_t *row)
 {
 	const char *unit = get_text(row, "unit");
+	const char *prefix = !strcmp(unit, "Gen") ? "Gen" : !strcmp(unit, "lanes") ? "x" : "";
 
 	if (!get(row, "limit") || !get(row, "value") ||
 	    has_text(row, "item", item_name(ITEM_BUSY)) ||
 	    has_text(row, "item", item_name(ITEM_DATA)) ||
 	    has_text(row, "item", item_name(ITEM_ECC)))
 		return xstrdup(get_text(row, "finding"));
-	return xasprintf("%s (limit %g%.1s)", get_text(row, "finding"), get_number(row, "limit"),
-			 *unit == '%' || *unit == 'x' ? unit : "");
+	return xasprintf("%s (limit %s%g%.1s)", get_text(row, "finding"), prefix,
+			 get_number(row, "limit"), *unit == '%' || *unit == 'x' ? unit : "");
 }
 
 static bool has_same_cause(const json_t *row, const json_t *other)
@@ -210,6 +211,20 @@ void check_summarise(const struct hearing *hearing)
 	note_findings(report);
 }
 
+/* Cuts a long text after a word, if it has one that fits. */
+static char *shortened(const char *text)
+{
+	if (strlen(text) <= BRIEF_FINDING_LIMIT)
+		return xstrdup(text);
+
+	const char *space = memrchr(text, ' ', BRIEF_FINDING_LIMIT);
+	int length = space ? (int)(space - text) : BRIEF_FINDING_LIMIT;
+
+	while (length && strchr(" ,;:.", text[length - 1]))
+		length--;
+	return xasprintf("%.*s...", length, text);
+}
+
 char *check_brief(const json_t *report)
 {
 	const json_t *row = gravest(report, NULL);
@@ -222,11 +237,12 @@ char *check_brief(const json_t *report)
 	/* Where there is no value, the evidence is the news. */
 	bool bare = verdict_of(row) == VERDICT_UNKNOWN;
 	autofree char *found = bare ? xstrdup(get_text(row, "evidence")) : describe(row);
+	autofree char *news = shortened(found);
 	autofree char *who =
 		gpu ? xasprintf("GPU %g (%.16s)", get_number(gpu, "index"), get_text(gpu, "pci"))
 		    : xstrdup("node");
-	autofree char *line = xasprintf("%s: %s: %s: %.*s; %s", get_text(row, "verdict"), who,
-					get_text(row, "cause"), BRIEF_FINDING_LIMIT, found, tally);
+	autofree char *line = xasprintf("%s: %s: %s: %s; %s", get_text(row, "verdict"), who,
+					get_text(row, "cause"), news, tally);
 
 	return text_printable(line);
 }

@@ -7,6 +7,11 @@
 #include "base/units.h"
 #include "judge/expectation.h"
 
+/* A report's figures are rounded. */
+#define ROUNDING 1.001
+
+const char *const gpu_traits[] = { "name", "sm_count", "ecc", NULL };
+
 void rate_add(struct rate *rate, const json_t *row, const char *key)
 {
 	double gbps = get_number(row, key);
@@ -69,6 +74,19 @@ static void take_bridge(struct evidence *evidence, json_t *row)
 static void take_region(struct evidence *evidence, json_t *row)
 {
 	json_array_append(evidence->regions, row);
+	if (get_number(row, "errors") > 0 && !evidence->corrupt) {
+		evidence->corrupt = row;
+		evidence->corrupt_table = "memory";
+	} else if (row_is_ok(row) && !(get_number(row, "errors") >= 0)) {
+		evidence->flaw = "a region of its memory has no count of wrong bytes";
+	}
+}
+
+static void take_peer(struct evidence *evidence, json_t *row)
+{
+	if (has_text(row, "direction", "push") && has_text(row, "requested", "driver") &&
+	    !get_flag(row, "duplex") && !has_text(row, "route", "self"))
+		rate_add(&evidence->rates[RATE_PEER], row, "payload_gbps");
 }
 
 static void take_load(struct load *load, const json_t *row)
@@ -132,15 +150,37 @@ static const struct {
 	const char *table;
 	void (*take)(struct evidence *evidence,
 		     json_t *row); /* absent if only its failures count */
+	bool on_device; /* its rates are bounded by the GPU's peak, and not by their own ceiling */
+	bool paired;    /* a failure may be either GPU's */
 } sources[] = {
-	{ .table = "copy", .take = take_copy },
-	{ .table = "memory", .take = take_region },
+	{ .table = "copy", .take = take_copy, .on_device = true },
+	{ .table = "memory", .take = take_region, .on_device = true },
 	{ .table = "host", .take = take_host },
 	{ .table = "host_link", .take = take_link },
 	{ .table = "host_path", .take = take_bridge },
 	{ .table = "health", .take = take_health },
 	{ .table = "soak" },
+	{ .table = "peer", .take = take_peer, .paired = true },
 };
+
+static bool is_too_fast(const json_t *gpu, const json_t *row, bool on_device)
+{
+	double peak = fmax(get_number(gpu, "peak_gbps"), get_number(gpu, "rated_gbps"));
+
+	if (!row_is_ok(row) || get_flag(row, "duplex"))
+		return false;
+	if (on_device)
+		return !get_flag(row, "cached") &&
+		       get_number(row, "traffic_gbps") > ROUNDING * peak;
+	return get_number(row, "payload_gbps") > ROUNDING * get_number(row, "ceiling_gbps");
+}
+
+static bool has_lost_its_peak(const json_t *gpu)
+{
+	return !(get_number(gpu, "rated_gbps") > 0) && !get_flag(gpu, "integrated") &&
+	       get_number(gpu, "bus_width_bits") > 0 &&
+	       fmax(get_number(gpu, "rated_clock_mhz"), get_number(gpu, "memory_clock_mhz")) > 0;
+}
 
 /* A user who allows some memory to be in use expects the process that holds it. */
 static double strangers(double processes, const struct limits *limits)
@@ -204,6 +244,8 @@ static struct evidence evidence_new(json_t *gpu)
 
 	for (size_t i = 0; i < RATE_KINDS; i++)
 		evidence.rates[i].gbps = NAN;
+	if (has_lost_its_peak(gpu))
+		evidence.flaw = "it has a memory clock and a bus width, but no rated peak";
 	return evidence;
 }
 
@@ -217,9 +259,13 @@ struct dossier dossier_gather(const json_t *report, const struct limits *limits)
 		json_each(row, report_rows(report, sources[i].table)) {
 			struct evidence *evidence = dossier_find(&dossier, get_number(row, "gpu"));
 
-			if (evidence && row_has_failed(row))
+			if (!evidence)
+				continue;
+			if (is_too_fast(evidence->gpu, row, sources[i].on_device))
+				evidence->flaw = "a rate is above what the hardware can do";
+			if (row_has_failed(row) && !sources[i].paired)
 				note_failure(evidence, sources[i].table, row);
-			if (evidence && sources[i].take)
+			if (sources[i].take)
 				sources[i].take(evidence, row);
 		}
 	}
@@ -243,6 +289,20 @@ struct evidence *dossier_find(const struct dossier *dossier, double index)
 		if (get_number(dossier->gpus[i].gpu, "index") == index)
 			return &dossier->gpus[i];
 	return NULL;
+}
+
+bool evidence_is_sound(const struct evidence *evidence)
+{
+	return !*evidence->busy && !evidence->corrupt && !evidence->ecc_failure &&
+	       !evidence->failure && !evidence->flaw;
+}
+
+bool gpus_are_alike(const json_t *gpu, const json_t *other)
+{
+	for (const char *const *trait = gpu_traits; *trait; trait++)
+		if (!same_value(get(gpu, *trait), get(other, *trait)))
+			return false;
+	return true;
 }
 
 double evidence_rise(const struct evidence *evidence, const char *key)

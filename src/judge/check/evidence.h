@@ -11,6 +11,7 @@ enum rate_kind {
 	RATE_DRIVER_COPY,
 	RATE_UPLOAD, /* pinned, by the driver, one GPU at a time */
 	RATE_DOWNLOAD,
+	RATE_PEER, /* its best push to any other GPU, by the driver */
 	RATE_UPLOAD_TOGETHER,
 	RATE_KINDS,
 };
@@ -59,6 +60,8 @@ struct evidence {
 	const json_t *nvml_failure;
 	const json_t *failure; /* any other that means that something went untested */
 
+	const char *flaw; /* how the report contradicts itself about this GPU, or NULL */
+
 	char busy[160]; /* the sign of another process; empty if there is none */
 	bool seen_idle; /* there was a way to see one */
 };
@@ -76,6 +79,15 @@ struct evidence *dossier_find(const struct dossier *dossier, double index);
 
 /* By how much a counter of the table "health" rose. NAN unless it was read at both ends. */
 double evidence_rise(const struct evidence *evidence, const char *key);
+
+/* Whether its test ran without a fault, so that other GPUs can be held to its rates. */
+bool evidence_is_sound(const struct evidence *evidence);
+
+/* Whether two entries of "gpus", or profiles, are of the same kind of GPU. */
+bool gpus_are_alike(const json_t *gpu, const json_t *other);
+
+/* The members that they then agree in. The last is NULL. */
+extern const char *const gpu_traits[];
 
 /* Whether a GPU's entry alone shows another process on it. */
 bool gpu_is_taken(const json_t *gpu, const struct limits *limits);

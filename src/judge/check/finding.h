@@ -13,6 +13,7 @@ struct hearing {
 	const struct dossier *dossier;
 	const struct evidence *evidence; /* of the GPU in hand; NULL for the node */
 	bool crowded;                    /* some GPU of the machine was busy, or not in the run */
+	bool all_paired;                 /* no GPU of the machine is missing from the pairs */
 	bool lacking[ITEM_COUNT];        /* items that some GPU has no means to show */
 };
 

@@ -14,6 +14,8 @@ char *rate_command(const struct evidence *evidence, enum rate_kind kind)
 	autofree char *size =
 		bytes % MIB ? xasprintf("%" PRIu64, bytes) : xasprintf("%" PRIu64 "M", bytes / MIB);
 
+	if (kind == RATE_PEER)
+		return xstrdup("peer");
 	if (kind == RATE_UPLOAD || kind == RATE_DOWNLOAD)
 		return xasprintf("host --direction %s " HOST_CASE " --no-together --size %s",
 				 kind == RATE_UPLOAD ? "h2d" : "d2h", size);

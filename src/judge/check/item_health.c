@@ -2,7 +2,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "judge/check/items.h"
+
+/* Of the memory that was free. The context and the driver keep some from the test. */
+#define LEAST_COVERED_SHARE 0.75
 
 static double wrong_bytes(const struct evidence *evidence)
 {
@@ -23,8 +27,10 @@ static void judge_wrong_data(struct hearing *hearing)
 	bool on_link = !strcmp(table, "host");
 
 	finding.verdict = VERDICT_FAIL;
-	finding.diagnosis = diagnosis(on_link ? CAUSE_LINK_ERRORS : CAUSE_BAD_MEMORY, "%s",
-				      get_text(evidence->corrupt, "reason"));
+	finding.diagnosis =
+		diagnosis(on_link ? CAUSE_LINK_ERRORS : CAUSE_BAD_MEMORY, "%s",
+			  get(evidence->corrupt, "reason") ? get_text(evidence->corrupt, "reason")
+							   : "the test of the memory counted them");
 	finding.command = on_link ? "host" : !strcmp(table, "copy") ? "copy" : "memory";
 
 	const char *where = on_link ? "crossed the host link" : "came from its memory";
@@ -34,6 +40,26 @@ static void judge_wrong_data(struct hearing *hearing)
 	else
 		finding_add(hearing, finding, "%.0f wrong byte%s %s", finding.value,
 			    finding.value == 1 ? "" : "s", where);
+}
+
+/* Up to the first gap, and counting no region twice. */
+static double covered_bytes(const struct evidence *evidence)
+{
+	uint64_t end = 0;
+
+	json_each(region, evidence->regions)
+		if (get_integer(region, "offset") == end)
+			end += get_integer(region, "bytes");
+	return (double)end;
+}
+
+/* An integrated GPU's memory is the host's, so any share of it may be in use. */
+static bool is_covered(const struct evidence *evidence)
+{
+	const json_t *gpu = evidence->gpu;
+	double room = get_number(gpu, "memory_bytes") - fmax(get_number(gpu, "used_bytes"), 0);
+
+	return get_flag(gpu, "integrated") || covered_bytes(evidence) >= LEAST_COVERED_SHARE * room;
 }
 
 static void judge_data(struct hearing *hearing)
@@ -46,6 +72,13 @@ static void judge_data(struct hearing *hearing)
 	if (gap || !evidence->after ||
 	    (!hearing->criteria->quick && !json_array_size(evidence->regions)))
 		finding_missing(hearing, ITEM_DATA, gap);
+	else if (!hearing->criteria->quick && !is_covered(evidence))
+		finding_add(hearing,
+			    finding_of(ITEM_DATA, VERDICT_UNKNOWN,
+				       diagnosis(CAUSE_NOT_TESTED,
+						 "the test covers only the first %s of its memory",
+						 format_rough_size(covered_bytes(evidence)).text)),
+			    "no result for data");
 	else
 		finding_add(hearing, finding_on(hearing, ITEM_DATA, 0), "no wrong data");
 }
@@ -86,7 +119,18 @@ void judge_integrity(struct hearing *hearing, bool faults_only)
 
 static bool ever(const struct evidence *evidence, const char *key)
 {
-	return get_flag(evidence->before, key) || get_flag(evidence->latest, key);
+	return get_flag(evidence->gpu, key) || get_flag(evidence->before, key) ||
+	       get_flag(evidence->latest, key);
+}
+
+void judge_failed_remap(struct hearing *hearing)
+{
+	struct diagnosis why = diagnosis(CAUSE_BAD_MEMORY, "a bad row could not be remapped");
+
+	why.excuses = *hearing->evidence->busy;
+	if (ever(hearing->evidence, "remap_failed"))
+		finding_add(hearing, finding_of(ITEM_ROW_REMAP, VERDICT_FAIL, why),
+			    "a row remap has failed");
 }
 
 static void judge_remap(struct hearing *hearing)
@@ -94,12 +138,8 @@ static void judge_remap(struct hearing *hearing)
 	const struct evidence *evidence = hearing->evidence;
 
 	if (ever(evidence, "remap_failed"))
-		finding_add(
-			hearing,
-			finding_of(ITEM_ROW_REMAP, VERDICT_FAIL,
-				   diagnosis(CAUSE_BAD_MEMORY, "a bad row could not be replaced")),
-			"a row remap has failed");
-	else if (ever(evidence, "remap_pending"))
+		return;
+	if (ever(evidence, "remap_pending"))
 		finding_add(hearing,
 			    finding_of(ITEM_ROW_REMAP, VERDICT_WARN,
 				       diagnosis(CAUSE_PENDING_REMAP, "a bad row awaits a reset")),

@@ -34,15 +34,40 @@ static const struct aspect aspects[] = {
 
 static void report_no_link(struct hearing *hearing, enum item item)
 {
-	if (!hearing->evidence->link) {
-		finding_missing(hearing, item, hearing->evidence->rates[RATE_UPLOAD].failure);
+	const struct evidence *evidence = hearing->evidence;
+	/* The survey leaves out a description that its own upload has disproved. */
+	bool disproved = !get(evidence->link, "generation") && !get(evidence->link, "width") &&
+			 get(evidence->gpu, "pcie_generation") && get(evidence->gpu, "pcie_width");
+
+	if (!evidence->link) {
+		finding_missing(hearing, item, evidence->rates[RATE_UPLOAD].failure);
 		return;
 	}
 	finding_add(hearing,
 		    finding_of(item, VERDICT_UNKNOWN,
-			       diagnosis(CAUSE_NO_SENSORS,
-					 "neither NVML nor sysfs describes the link")),
+			       diagnosis(CAUSE_NO_SENSORS, "%s",
+					 disproved ? "the link carries more than it could if its "
+						     "reported speed and width were true"
+						   : "neither NVML nor sysfs describes the link")),
 		    "no result for %s", item_name(item));
+}
+
+/* What the card can do. Where that is unknown, it is the most that a like GPU can. */
+static double card_best(const struct hearing *hearing, const struct aspect *aspect)
+{
+	const struct evidence *own = hearing->evidence;
+	double best = get_number(own->link, aspect->card);
+
+	if (!isnan(best))
+		return best;
+	for (size_t i = 0; i < hearing->dossier->count; i++) {
+		const struct evidence *other = &hearing->dossier->gpus[i];
+
+		if (gpus_are_alike(own->gpu, other->gpu))
+			best = fmax(best, fmax(get_number(other->link, aspect->card),
+					       get_number(other->link, aspect->capable)));
+	}
+	return best;
 }
 
 static void judge_training(struct hearing *hearing, const struct aspect *aspect)
@@ -53,6 +78,7 @@ static void judge_training(struct hearing *hearing, const struct aspect *aspect)
 	const json_t *judged = degraded ? degraded : link;
 	const char *bridge = get_text(link, "limited_by");
 	double value = get_number(judged, aspect->key);
+	double card = card_best(hearing, aspect);
 	struct finding finding;
 
 	if (!degraded && *bridge)
@@ -64,16 +90,16 @@ static void judge_training(struct hearing *hearing, const struct aspect *aspect)
 	}
 	if (!finding.limit.given) {
 		finding.limit.fail = degraded ? get_number(degraded, aspect->capable) : NAN;
-		finding.limit.warn =
-			fmax(get_number(link, aspect->card), get_number(link, aspect->capable));
+		finding.limit.warn = fmax(card, get_number(link, aspect->capable));
 		finding.verdict = degraded ? VERDICT_FAIL : limit_judge(finding.limit, value);
 	}
 	finding.attempts = evidence->link_readings;
 	finding.diagnosis =
 		degraded ? diagnose_training(aspect->cause, degraded)
-			 : diagnosis(CAUSE_SLOT, "%s%s allows no more; the card can do %s",
+			 : diagnosis(CAUSE_SLOT, "%s%s allows no more; %s can do %s%g",
 				     *bridge ? "port " : "the slot", bridge,
-				     get_text(link, "card_link"));
+				     get(link, aspect->card) ? "the card" : "a like card",
+				     aspect->prefix, card);
 	finding.command = "host --direction h2d " HOST_CASE;
 	finding_add(hearing, finding, "the link runs at %s%g", aspect->prefix, value);
 }

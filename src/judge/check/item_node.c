@@ -61,17 +61,45 @@ static void judge_count(struct hearing *hearing)
 	finding_add(hearing, finding, "CUDA shows %g GPU%s", visible, visible == 1 ? "" : "s");
 }
 
+static bool is_unlisted(const struct dossier *dossier, const json_t *row, const char *key)
+{
+	return get(row, key) && !dossier_find(dossier, get_number(row, key));
+}
+
+static bool has_stray_rows(const struct hearing *hearing)
+{
+	json_each(table, get(hearing->report, "tables"))
+		json_each(row, get(table, "rows"))
+			if (is_unlisted(hearing->dossier, row, "gpu") ||
+			    is_unlisted(hearing->dossier, row, "peer"))
+				return true;
+	return false;
+}
+
+static void report_flaw(struct hearing *hearing, const char *flaw)
+{
+	finding_add(
+		hearing,
+		finding_of(ITEM_TESTED, VERDICT_UNKNOWN, diagnosis(CAUSE_BAD_REPORT, "%s", flaw)),
+		"the report contradicts itself");
+}
+
 void judge_node(struct hearing *hearing)
 {
 	const char *error = run_error(hearing->report);
 
+	if (!error && !hearing->dossier->count)
+		error = "the report has no GPU";
+	if (!error && !get_flag(hearing->report, "complete"))
+		error = "the report is not marked as complete";
 	judge_count(hearing);
-	if (error || !hearing->dossier->count)
+	if (error)
 		finding_add(hearing,
 			    finding_of(ITEM_TESTED, VERDICT_UNKNOWN,
-				       diagnosis(CAUSE_NOT_TESTED, "%s",
-						 error ? error : "the report has no GPU")),
+				       diagnosis(CAUSE_NOT_TESTED, "%s", error)),
 			    "the check did not finish");
+	else if (has_stray_rows(hearing))
+		report_flaw(hearing, "it has rows for a GPU that it does not list");
 }
 
 static void judge_tested(struct hearing *hearing)
@@ -80,7 +108,9 @@ static void judge_tested(struct hearing *hearing)
 	const json_t *failure = evidence->failure ? evidence->failure : evidence->ecc_failure;
 	const char *reason = failure ? get_text(failure, "reason") : "the run did not get that far";
 
-	if (!failure && evidence->before && evidence->after)
+	if (evidence->flaw)
+		report_flaw(hearing, evidence->flaw);
+	else if (!failure && evidence->before && evidence->after)
 		finding_pass(hearing, ITEM_TESTED);
 	else
 		finding_add(hearing,
@@ -119,5 +149,5 @@ bool judge_conditions(struct hearing *hearing)
 			finding_of(ITEM_SENSORS, VERDICT_UNKNOWN,
 				   diagnosis(CAUSE_NO_SENSORS, "%s", get_text(refusal, "reason"))),
 			"its sensors could not be read");
-	return evidence->before != NULL;
+	return evidence->before && !evidence->flaw;
 }

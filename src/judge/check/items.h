@@ -12,7 +12,10 @@ bool judge_conditions(struct hearing *hearing);
 /* data and ecc. With `faults_only` they add no row unless they fail. */
 void judge_integrity(struct hearing *hearing, bool faults_only);
 
-/* memory-clock, slowdown and row-remap. */
+/* row-remap, if one has failed. That shows even on a GPU that could not be tested. */
+void judge_failed_remap(struct hearing *hearing);
+
+/* memory-clock, slowdown, and row-remap unless one has failed. */
 void judge_sensors(struct hearing *hearing);
 
 /* copy, read, write, driver-copy and region. */

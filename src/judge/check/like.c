@@ -11,10 +11,8 @@ static const char *const rate_names[RATE_KINDS] = {
 	[RATE_COPY] = "copy",         [RATE_READ] = "read",
 	[RATE_WRITE] = "write",       [RATE_UPLOAD] = "upload",
 	[RATE_DOWNLOAD] = "download", [RATE_UPLOAD_TOGETHER] = "upload_together",
+	[RATE_PEER] = "peer",
 };
-
-/* GPUs are alike if they agree in these members of their entries. */
-static const char *const traits[] = { "name", "sm_count", "ecc" };
 
 static bool crosses_link(enum rate_kind kind)
 {
@@ -38,9 +36,9 @@ static json_t *profile_of(const struct evidence *evidence, const struct limits *
 	if (!json_object_size(profile))
 		return NULL;
 	put_text(profile, "uuid", get_text(evidence->gpu, "uuid"));
-	for (size_t i = 0; i < ARRAY_SIZE(traits); i++)
-		if (get(evidence->gpu, traits[i]))
-			json_object_set(profile, traits[i], get(evidence->gpu, traits[i]));
+	for (const char *const *trait = gpu_traits; *trait; trait++)
+		if (get(evidence->gpu, *trait))
+			json_object_set(profile, *trait, get(evidence->gpu, *trait));
 	put_number(profile, "link_gbps", link_standard_gbps(evidence, limits));
 	return json_incref(profile);
 }
@@ -50,7 +48,7 @@ json_t *like_profiles(const struct dossier *dossier, const struct limits *limits
 	json_t *profiles = json_array();
 
 	for (size_t i = 0; i < dossier->count; i++)
-		if (!*dossier->gpus[i].busy && !dossier->gpus[i].corrupt)
+		if (evidence_is_sound(&dossier->gpus[i]))
 			json_array_append_new(profiles, profile_of(&dossier->gpus[i], limits));
 	return profiles;
 }
@@ -64,9 +62,8 @@ struct comparison {
 /* In a node, a link in a lesser slot is another kind of link. Against a baseline it is a loss. */
 static bool is_like(const struct comparison *with, const json_t *other, enum rate_kind kind)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(traits); i++)
-		if (!same_value(get(with->own, traits[i]), get(other, traits[i])))
-			return false;
+	if (!gpus_are_alike(with->own, other))
+		return false;
 	if (crosses_link(kind) && !with->baseline &&
 	    !same_value(get(with->own, "link_gbps"), get(other, "link_gbps")))
 		return false;
@@ -74,7 +71,10 @@ static bool is_like(const struct comparison *with, const json_t *other, enum rat
 	       get_number(get(other, rate_names[kind]), "bytes");
 }
 
-/* The same GPU's rate in a baseline, or else the median of the others that are like it. */
+/*
+ * The same GPU's rate in a baseline, or else the median of the others that are like it. For the
+ * best pair it is their lowest, since some may have no NVLink by design.
+ */
 static double reference_gbps(const struct comparison *with, enum rate_kind kind)
 {
 	autofree double *rates = NULL;
@@ -91,7 +91,7 @@ static double reference_gbps(const struct comparison *with, enum rate_kind kind)
 		if (!itself)
 			array_append(rates, count, gbps);
 	}
-	return stats_median(rates, count);
+	return kind == RATE_PEER ? stats_quantile(rates, count, 0) : stats_median(rates, count);
 }
 
 static double pct_below(double gbps, double reference)
@@ -123,14 +123,17 @@ static bool judge_worst(struct hearing *hearing, const struct comparison *with, 
 	autofree char *command = rate_command(evidence, worst);
 
 	finding.attempts = rate->attempts;
-	finding.diagnosis = crosses_link(worst)
+	finding.everyone = worst == RATE_PEER;
+	finding.diagnosis = worst == RATE_PEER ? diagnose_peer(rate)
+			    : crosses_link(worst)
 				    ? diagnose_link(evidence, rate, &hearing->criteria->limits,
 						    hearing->crowded)
 				    : diagnose_device(evidence);
 	finding.diagnosis.excuses |=
 		finding.diagnosis.cause == CAUSE_POWER_CAP && below < POWER_CAP_COST_PCT;
 	finding.command = command;
-	finding_add(hearing, finding, "%s is %.1f%% below %s", rate_names[worst], below,
+	finding_add(hearing, finding, "%s is %.1f%% below %s",
+		    worst == RATE_PEER ? "its best pair" : rate_names[worst], below,
 		    with->baseline ? "the baseline" : "like GPUs");
 	return true;
 }
@@ -159,7 +162,8 @@ static void judge_uplink(struct hearing *hearing, const struct comparison *with)
 static void judge_baseline(struct hearing *hearing, const struct comparison *with)
 {
 	bool memory = judge_worst(hearing, with, ITEM_BASELINE_MEMORY, RATE_COPY, RATE_WRITE);
-	bool link = judge_worst(hearing, with, ITEM_BASELINE_LINK, RATE_UPLOAD, RATE_DOWNLOAD);
+	bool link = judge_worst(hearing, with, ITEM_BASELINE_LINK, RATE_UPLOAD,
+				hearing->all_paired ? RATE_PEER : RATE_DOWNLOAD);
 
 	if (memory || link) {
 		hearing->lacking[ITEM_BASELINE_MEMORY] |= !memory;
@@ -168,7 +172,7 @@ static void judge_baseline(struct hearing *hearing, const struct comparison *wit
 	}
 	finding_add(hearing,
 		    finding_of(ITEM_BASELINE_MEMORY, VERDICT_UNKNOWN,
-			       diagnosis(CAUSE_NOT_TESTED,
+			       diagnosis(CAUSE_UNLIKE_BASELINE,
 					 "the baseline has no GPU of this name, SM count and ECC "
 					 "mode that was measured at the same size")),
 		    "it cannot be set against the baseline");

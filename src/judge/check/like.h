@@ -4,7 +4,7 @@
 #include "judge/check/finding.h"
 
 /*
- * An array with the profile of each GPU that was idle, moved no wrong data and has a rate: what
+ * An array with the profile of each GPU whose evidence is sound and has a rate: what
  * kind it is, and for each rate its "gbps" and "bytes".
  */
 json_t *like_profiles(const struct dossier *dossier, const struct limits *limits);

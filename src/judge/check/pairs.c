@@ -10,10 +10,30 @@
 #define UNIFORM_SHARE (2.0 / 3)
 /* Of the like pairs' rates. The median is a bad one already when one GPU of four is at fault. */
 #define REFERENCE_QUANTILE 0.75
+/* How far a pair may be below its route's ceiling. No hardware backs this, so it only warns. */
+#define BELOW_CEILING_PCT 60
 
 static bool takes_part(const struct evidence *evidence)
 {
 	return evidence->after && !*evidence->busy;
+}
+
+bool pairs_take_all(const struct dossier *dossier)
+{
+	for (size_t i = 0; i < dossier->count; i++)
+		if (!takes_part(&dossier->gpus[i]))
+			return false;
+	return true;
+}
+
+static bool is_nvlink(const struct rate *push)
+{
+	return has_text(push->row, "route", "nvlink");
+}
+
+static double below_ceiling_pct(const struct pair *pair)
+{
+	return 100 * (1 - pair->push.gbps / get_number(pair->push.row, "ceiling_gbps"));
 }
 
 static void take_row(struct pair *pair, const json_t *row)
@@ -86,8 +106,8 @@ static void compare_pairs(struct pairs *pairs)
 						  get_number(references, uniform ? uniform : kind));
 
 		pair->below_pct = below < 0 ? 0 : below;
-		pair->like_is_certain = uniform || has_text(pair->push.row, "route", "nvlink") ||
-					get(pair->gpu->gpu, "numa_nodes");
+		pair->like_is_certain =
+			uniform || is_nvlink(&pair->push) || get(pair->gpu->gpu, "numa_nodes");
 	}
 }
 
@@ -144,6 +164,10 @@ struct pairs pairs_gather(const struct hearing *hearing)
 		struct pair *pair = &pairs.items[i];
 
 		pair->verdict = verdict_on(pair, limit);
+		pair->under_ceiling = pair->verdict == VERDICT_PASS &&
+				      below_ceiling_pct(pair) >= BELOW_CEILING_PCT;
+		if (pair->under_ceiling)
+			pair->verdict = VERDICT_WARN;
 		pairs.bad[pair->gpu - first] += pair->verdict != VERDICT_PASS;
 		pairs.bad[pair->peer - first] += pair->verdict != VERDICT_PASS;
 	}
@@ -200,16 +224,69 @@ static void report_pair(struct hearing *hearing, const struct pair *pair)
 			    has_text(row, "status", "timeout") ? "hung" : "gave wrong data");
 	} else if (pair->verdict == VERDICT_UNKNOWN) {
 		finding_missing(hearing, ITEM_PEER, pair->error ? pair->error : pair->push.failure);
+	} else if (pair->under_ceiling) {
+		finding.value = below_ceiling_pct(pair);
+		finding.limit.warn = BELOW_CEILING_PCT;
+		finding.diagnosis = diagnose_peer(&pair->push);
+		finding.diagnosis.excuses = true;
+		finding_add(hearing, finding,
+			    "GPU %g to GPU %g is %.1f%% below its ceiling of %.0f GB/s", from, to,
+			    finding.value, get_number(row, "ceiling_gbps"));
 	} else {
 		finding.attempts = pair->push.attempts;
-		finding.diagnosis =
-			diagnosis(CAUSE_PEER_LINK, "it gets %.1f GB/s, and its route is %s",
-				  pair->push.gbps, get_text(row, "route"));
+		finding.diagnosis = diagnose_peer(&pair->push);
 		/* Off NVLink, the pair shares its way with GPUs that may be at work. */
-		finding.diagnosis.excuses = hearing->crowded && !has_text(row, "route", "nvlink");
+		finding.diagnosis.excuses = hearing->crowded && !is_nvlink(&pair->push);
 		finding_add(hearing, finding, "GPU %g to GPU %g is %.1f%% below like pairs", from,
 			    to, pair->below_pct);
 	}
+}
+
+/* Whether it has NVLinks to several GPUs, which a bridge between two cards does not give. */
+static bool is_on_fabric(const struct pairs *pairs, const struct evidence *evidence)
+{
+	unsigned peers = 0;
+
+	for (size_t i = 0; i < pairs->count; i++)
+		peers += pairs->items[i].gpu == evidence && is_nvlink(&pairs->items[i].push);
+	return peers > 1;
+}
+
+/*
+ * The pairs of a GPU that has lost NVLinks are all like one another, so its best is set against the
+ * best of like GPUs that have them. That proves nothing if its partner may be out of the run, or if
+ * a card may simply have no bridge.
+ */
+static struct finding weigh_best_pair(const struct hearing *hearing, const struct pairs *pairs)
+{
+	const struct evidence *own = hearing->evidence;
+	const struct rate *best = &own->rates[RATE_PEER];
+	json_auto_t *rates = json_array();
+	size_t alike = 0;
+	size_t on_fabric = 0;
+
+	for (size_t i = 0; i < hearing->dossier->count; i++) {
+		const struct evidence *other = &hearing->dossier->gpus[i];
+
+		if (!evidence_is_sound(other) || !gpus_are_alike(own->gpu, other->gpu))
+			continue;
+		alike++;
+		on_fabric += is_on_fabric(pairs, other);
+		if (other != own && is_nvlink(&other->rates[RATE_PEER]))
+			json_array_append_new(rates, json_real(other->rates[RATE_PEER].gbps));
+	}
+
+	struct finding finding = finding_on(hearing, ITEM_PEER,
+					    fmax(100 * (1 - best->gbps / reference_of(rates)), 0));
+
+	finding.attempts = best->attempts;
+	finding.diagnosis = diagnose_peer(best);
+	finding.diagnosis.excuses = !hearing->all_paired || 2 * on_fabric <= alike;
+	if (finding.diagnosis.excuses && finding.verdict == VERDICT_FAIL)
+		finding.verdict = VERDICT_WARN;
+	finding.command = "peer";
+	finding.everyone = true;
+	return finding;
 }
 
 void judge_pairs(struct hearing *hearing, const struct pairs *pairs)
@@ -228,8 +305,16 @@ void judge_pairs(struct hearing *hearing, const struct pairs *pairs)
 		    is_worse(pair, worst))
 			worst = pair;
 	}
-	if (worst)
+	if (!paired)
+		return;
+
+	struct finding best = weigh_best_pair(hearing, pairs);
+
+	if (best.verdict > (worst ? worst->verdict : VERDICT_PASS))
+		finding_add(hearing, best, "its best pair is %.1f%% below those of like GPUs",
+			    best.value);
+	else if (worst)
 		report_pair(hearing, worst);
-	else if (paired)
+	else
 		finding_pass(hearing, ITEM_PEER);
 }

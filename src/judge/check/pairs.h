@@ -13,6 +13,7 @@ struct pair {
 	bool pulled;          /* there is a row for a pull, even if it was skipped */
 	double below_pct;     /* its like; NAN if it has no rate */
 	bool like_is_certain; /* and not merely of a route that looks the same */
+	bool under_ceiling;   /* the verdict is for being far below its route's ceiling */
 	enum verdict verdict;
 };
 
@@ -25,6 +26,9 @@ struct pairs {
 /* Every ordered pair of the GPUs that were idle and came through their own tests. */
 struct pairs pairs_gather(const struct hearing *hearing);
 void pairs_free(struct pairs *pairs);
+
+/* Whether every GPU of the dossier is in them. */
+bool pairs_take_all(const struct dossier *dossier);
 
 /* Adds the row for the GPU in hand, if it is in any pair. */
 void judge_pairs(struct hearing *hearing, const struct pairs *pairs);
