@@ -36,6 +36,9 @@ struct setting {
 	char text[256];
 };
 
+/* Adds settings, spelled as in FAKE. Not while other threads are in the driver. */
+void fake_configure(const char *settings);
+
 struct setting fake_text(int gpu, const char *key, const char *otherwise);
 double fake_number(int gpu, const char *key, double otherwise);
 

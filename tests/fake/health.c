@@ -27,9 +27,9 @@ void fake_progress(int gpu, const char *name)
 	char *rest = items.text;
 
 	for (const char *item; (item = strsep(&rest, ","));) {
-		autofree char *settings = xasprintf("%s;%d:%s", getenv("FAKE"), gpu, item);
+		autofree char *settings = xasprintf("%d:%s", gpu, item);
 
-		setenv("FAKE", settings, 1);
+		fake_configure(settings);
 	}
 }
 

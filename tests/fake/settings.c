@@ -1,45 +1,77 @@
 #include <fnmatch.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "fake.h"
+
+/* Every call of the driver asks for several settings, so FAKE is taken apart only once. */
+static struct item {
+	bool for_all;
+	long gpu;
+	const char *key;
+	const char *text;
+	double number;
+} * items;
+static size_t item_count;
+
+void fake_configure(const char *settings)
+{
+	autofree char *words = xstrdup(settings);
+	char *rest = words;
+
+	for (char *word; (word = strsep(&rest, ";"));) {
+		char *after_number;
+		struct item item = { .gpu = strtol(word, &after_number, 10) };
+
+		item.for_all = *after_number != ':';
+		word = item.for_all ? word + strspn(word, " ") : after_number + 1;
+		const char *key = strsep(&word, "=");
+
+		if (!word)
+			continue;
+		item.key = xstrdup(key);
+		item.text = xstrdup(word);
+		item.number = strtod(word, NULL);
+		array_append(items, item_count, item);
+	}
+}
+
+__attribute__((constructor)) static void read_settings(void)
+{
+	const char *variable = getenv("FAKE");
+
+	fake_configure(variable ? variable : "");
+}
+
+static const struct item *find(int gpu, const char *key)
+{
+	for (size_t i = item_count; i-- > 0;)
+		if (*items[i].key == *key && (items[i].for_all || items[i].gpu == gpu) &&
+		    !strcmp(items[i].key, key))
+			return &items[i];
+	return NULL;
+}
 
 struct setting fake_text(int gpu, const char *key, const char *otherwise)
 {
-	const char *item = getenv("FAKE");
+	const struct item *item = find(gpu, key);
 	struct setting setting;
 
-	snprintf(setting.text, sizeof(setting.text), "%s", otherwise);
-	while (item && *item) {
-		const char *end = strchrnul(item, ';');
-		char *after_number;
-		long number = strtol(item, &after_number, 10);
-		bool for_one = *after_number == ':';
-		const char *name = for_one ? after_number + 1 : item + strspn(item, " ");
-
-		if ((!for_one || number == gpu) && !strncmp(name, key, strlen(key)) &&
-		    name[strlen(key)] == '=') {
-			const char *value = name + strlen(key) + 1;
-
-			snprintf(setting.text, sizeof(setting.text), "%.*s", (int)(end - value),
-				 value);
-		}
-		item = *end ? end + 1 : end;
-	}
+	snprintf(setting.text, sizeof(setting.text), "%s", item ? item->text : otherwise);
 	return setting;
 }
 
 double fake_number(int gpu, const char *key, double otherwise)
 {
-	struct setting setting = fake_text(gpu, key, "");
+	const struct item *item = find(gpu, key);
 
-	return *setting.text ? strtod(setting.text, NULL) : otherwise;
+	return item && *item->text ? item->number : otherwise;
 }
 
 bool fake_matches(int gpu, const char *key, const char *name)
 {
-	struct setting pattern = fake_text(gpu, key, "");
+	const struct item *item = find(gpu, key);
 
-	return *pattern.text && fnmatch(pattern.text, name, FNM_EXTMATCH) == 0;
+	return item && *item->text && fnmatch(item->text, name, FNM_EXTMATCH) == 0;
 }
