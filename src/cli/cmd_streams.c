@@ -86,7 +86,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case KEY_THREADS:
-		option_sizes("--threads", arg, &settings->threads);
+		option_counts("--threads", arg, &settings->threads);
 		return 0;
 	case KEY_CONCURRENT:
 		settings->concurrent = option_count("--concurrent", arg, 1, TEAM_LIMIT);

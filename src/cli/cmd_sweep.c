@@ -57,10 +57,10 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 
 	switch (key) {
 	case KEY_BATCH:
-		option_sizes("--batch", arg, &settings->batches);
+		option_counts("--batch", arg, &settings->batches);
 		return 0;
 	case KEY_THREADS:
-		option_sizes("--threads", arg, &settings->threads);
+		option_counts("--threads", arg, &settings->threads);
 		return 0;
 	case KEY_PATH:
 		add_paths(settings, arg);

@@ -1,4 +1,6 @@
 /* The values of options. */
+#include <string.h>
+
 #include "base/alloc.h"
 #include "cli/options.h"
 
@@ -51,6 +53,21 @@ void option_sizes(const char *option, const char *text, struct numbers *sizes)
 
 	if (parse_sizes(text, sizes, &err) < 0)
 		usage_error("%s: %s", option, err.text);
+}
+
+void option_counts(const char *option, const char *text, struct numbers *counts)
+{
+	autofree char *copy = xstrdup(text);
+	char *rest = copy;
+	struct error ignored = { 0 };
+	uint64_t count;
+
+	for (const char *word; (word = strsep(&rest, ",:"));)
+		if (parse_size(word, &count, &ignored) < 0)
+			usage_error("%s: '%s' is not a count, a list such as 1,3 or a doubling "
+				    "range such as 1:16",
+				    option, text);
+	option_sizes(option, text, counts);
 }
 
 void option_list(const char *option, const char *text, struct list *list)

@@ -27,4 +27,5 @@ unsigned option_count(const char *option, const char *text, unsigned least, unsi
 
 /* These append to what an earlier use of the option gave. */
 void option_sizes(const char *option, const char *text, struct numbers *sizes);
+void option_counts(const char *option, const char *text, struct numbers *counts);
 void option_list(const char *option, const char *text, struct list *list);

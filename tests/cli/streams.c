@@ -247,6 +247,7 @@ static const struct {
 	const char *message;
 } mistakes[] = {
 	{ "--threads 0", "--threads" },
+	{ "--threads 1-4", "'1-4' is not a count" },
 	{ "--threads 257", "at most 256" },
 	{ "--threads 4 --jobs 3", "too few" },
 	{ "--jobs 4097", "from 1 to 4096" },

@@ -195,6 +195,8 @@ static const struct {
 } mistakes[] = {
 	{ "--batch 0", "--batch: '0' must be above zero" },
 	{ "--threads 0", "--threads" },
+	{ "--threads 1-4", "'1-4' is not a count" },
+	{ "--batch 1,many", "'1,many' is not a count" },
 	{ "-s 0", "--size" },
 	{ "--batch 64:1", "reversed" },
 	{ "--threads 257", "the limit is 256" },
