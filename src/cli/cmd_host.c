@@ -80,6 +80,7 @@ const struct command command_host = {
 	.summary = "Measure uploads and downloads against the host link",
 	.options = options,
 	.settings_size = sizeof(struct host_settings),
+	.refuses = refuse_all_but_copies,
 	.experiment = &host_experiment,
 	.conclude = host_conclude,
 };

@@ -7,23 +7,17 @@ static const struct argp *const options[] = {
 };
 
 /* The driver's copy is allowed too, since it is always there as the reference. */
-static bool has_curve(const struct means *means)
+static const char *refuses(const struct means *means)
 {
-	if (means->method != &method_ptx)
-		return means->method == &method_driver;
-	return !means->kernel || means->kernel->op == OP_COPY;
+	if (means->method != &method_ptx && means->method != &method_driver)
+		return "is not a copy kernel with a shape to vary";
+	return refuse_all_but_copies(means);
 }
 
 static enum exit_status run(const struct request *request)
 {
-	const struct plan *plan = &request->plan;
-
-	if (plan->sizes.count > 1)
+	if (request->plan.sizes.count > 1)
 		usage_error("--size: occupancy takes one size");
-	for (size_t i = 0; i < plan->method_count; i++)
-		if (!has_curve(&plan->methods[i]))
-			usage_error("--method: %s is not a copy kernel with a shape to vary",
-				    means_name(&plan->methods[i]).text);
 	return command_measure(request);
 }
 
@@ -31,6 +25,7 @@ const struct command command_occupancy = {
 	.name = "occupancy",
 	.summary = "Find how much a kernel must have in flight to saturate the memory",
 	.options = options,
+	.refuses = refuses,
 	.experiment = &occupancy_experiment,
 	.conclude = knee_conclude,
 	.run = run,

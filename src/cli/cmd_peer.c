@@ -48,6 +48,7 @@ const struct command command_peer = {
 	.summary = "Measure every pair of GPUs against its route",
 	.options = options,
 	.settings_size = sizeof(struct peer_settings),
+	.refuses = refuse_all_but_copies,
 	.experiment = &peer_experiment,
 	.conclude = peer_conclude,
 };

@@ -119,6 +119,7 @@ const struct command command_sweep = {
 	.options = options,
 	.settings_size = sizeof(struct sweep_settings),
 	.release = release,
+	.refuses = refuse_all_but_copies,
 	.experiment = &sweep_experiment,
 	.conclude = sweep_conclude,
 };

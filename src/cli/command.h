@@ -27,6 +27,8 @@ struct command {
 	/* Frees what the settings hold. May be absent. */
 	void (*release)(void *settings);
 
+	/* Why --method may not name this, as in "is not a copy"; NULL if it may. May be absent. */
+	const char *(*refuses)(const struct means *means);
 	/* What its workers do. Absent if it needs no driver. */
 	const struct experiment *experiment;
 	/* Keeps its workers off some GPUs. May be absent. */

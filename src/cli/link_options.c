@@ -24,24 +24,15 @@ void option_either(const char *option, const char *text, const char *first, cons
 	}
 }
 
-static void finish(struct crossing_settings *settings, const struct plan *plan)
+static void finish(struct crossing_settings *settings)
 {
 	if (!settings->directions[0] && !settings->directions[1])
 		settings->directions[0] = settings->directions[1] = true;
-	for (size_t i = 0; i < plan->method_count; i++) {
-		const struct kernel *kernel = plan->methods[i].kernel;
-
-		if (kernel && kernel->op != OP_COPY)
-			usage_error(
-				"--method: ptx:%s is a %s kernel, and links are measured by copies",
-				kernel->name, op_name(kernel->op));
-	}
 }
 
 static error_t parse(int key, char *arg, struct argp_state *state)
 {
-	const struct plan *plan = &((struct request *)state->input)->plan;
-	struct crossing_settings *settings = plan->settings;
+	struct crossing_settings *settings = ((struct request *)state->input)->plan.settings;
 
 	(void)arg;
 	switch (key) {
@@ -56,7 +47,7 @@ static error_t parse(int key, char *arg, struct argp_state *state)
 		settings->latency = false;
 		return 0;
 	case ARGP_KEY_SUCCESS:
-		finish(settings, plan);
+		finish(settings);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;

@@ -140,13 +140,29 @@ const struct argp options_placement = {
 		},
 };
 
-static void add_method(struct plan *plan, const char *name)
+const char *refuse_all_but_copies(const struct means *means)
 {
+	if (!means->kernel || means->kernel->op == OP_COPY)
+		return NULL;
+	return means->kernel->op == OP_READ ? "is a read kernel, not a copy"
+					    : "is a write kernel, not a copy";
+}
+
+static const char *refusal(const struct request *request, struct means means)
+{
+	return request->command->refuses ? request->command->refuses(&means) : NULL;
+}
+
+static void add_method(struct request *request, const char *name)
+{
+	struct plan *plan = &request->plan;
 	struct error err = { 0 };
 	struct means means;
 
 	if (means_parse(name, &plan->catalogue, &means, &err) < 0)
 		usage_error("--method: %s", err.text);
+	if (refusal(request, means))
+		usage_error("--method: %s %s", means_name(&means).text, refusal(request, means));
 	for (size_t i = 0; i < plan->method_count; i++)
 		if (plan->methods[i].method == means.method &&
 		    plan->methods[i].kernel == means.kernel)
@@ -169,41 +185,48 @@ static error_t parse_methods(int key, char *arg, struct argp_state *state)
 		return 0;
 	case ARGP_KEY_END:
 		for (size_t i = 0; i < request->method_names.count; i++)
-			add_method(&request->plan, request->method_names.items[i]);
+			add_method(request, request->method_names.items[i]);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
 }
 
-/* Ends the help for --method with the names of the kernels. argp frees the result. */
-static char *list_kernels(int key, const char *text, void *input)
+/* Puts the methods and the kernels that the command takes around the help. argp frees it. */
+static char *list_methods(int key, const char *text, void *input)
 {
+	static const struct method *const plain[] = { &method_driver, &method_graph, &method_batch,
+						      &method_list, &method_resident };
 	const struct request *request = input;
-	char *help = text ? xstrdup(text) : NULL;
+	char *help = NULL;
+	size_t size;
 
-	if (key != 'm' || !request || !help)
-		return help;
-	for (const struct kernel *k = NULL; (k = catalogue_next(&request->plan.catalogue, k));) {
-		if (k->op != OP_HELPER) {
-			autofree char *before = help;
+	if (key != 'm' || !request || !text)
+		return text ? xstrdup(text) : NULL;
 
-			help = xasprintf("%s %s", before, k->name);
-		}
-	}
-	return help;
+	FILE *out = allocated(open_memstream(&help, &size));
+
+	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
+		if (!refusal(request, (struct means){ .method = plain[i] }))
+			fprintf(out, "%s, ", plain[i]->name);
+	fputs(text, out);
+	for (const struct kernel *k = NULL; (k = catalogue_next(&request->plan.catalogue, k));)
+		if (k->op != OP_HELPER &&
+		    !refusal(request, (struct means){ .method = &method_ptx, .kernel = k }))
+			fprintf(out, " %s", k->name);
+	fclose(out);
+	return allocated(help);
 }
 
 const struct argp options_methods = {
 	.parser = parse_methods,
-	.help_filter = list_kernels,
+	.help_filter = list_methods,
 	.options =
 		(const struct argp_option[]){
 			{ .name = "method",
 			  .key = 'm',
 			  .arg = "LIST",
-			  .doc = "driver, graph, batch, ptx:list, ptx:resident, ptx (the best "
-				 "kernel) or ptx:NAME, with a NAME of:" },
+			  .doc = "ptx (the best kernel) or ptx:NAME, with a NAME of:" },
 			{ .name = "ptx",
 			  .key = KEY_PTX,
 			  .arg = "FILE",

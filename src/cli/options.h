@@ -11,6 +11,9 @@ extern const struct argp options_peak;      /* --peak */
 extern const struct argp options_size;      /* --size */
 extern const struct argp options_methods;   /* --method, --ptx */
 
+/* The `refuses` of a command that measures only copies. */
+const char *refuse_all_but_copies(const struct means *means);
+
 /* What every command that starts workers has. */
 #define OPTIONS_MEASURING &options_gpus, &options_placement, &options_timeout, &options_output
 

@@ -63,8 +63,22 @@ expect 'gpusol --method driver,gr' driver,graph
 expect 'gpusol -m ptx:tile4x' tile4x4
 expect 'gpusol --method=driver,ptx:tile4x' tile4x4
 
-methods=$(offers 'gpusol --method ')
-gpusol --size 64K --method "${methods// /,}" >/dev/null || complain "not all of these run: $methods"
+for command in "${all[@]}"; do
+	long_options "$command" | grep -qxe --method || continue
+	methods=$(offers "gpusol $command --method ")
+	FAKE=gpus=2 gpusol "$command" --size 64K --method "${methods// /,}" >/dev/null ||
+		complain "$command does not run all of these: $methods"
+done
+expect 'gpusol copy -m ptx:write16x' write16x2 write16x4
+expect 'gpusol occupancy -m ptx:tile4x' tile4x4
+expect 'gpusol sweep -m ptx:r' resident
+
+expect 'gpusol check --limit pcie-' pcie-speed= pcie-width= pcie-replays=
+expect 'gpusol check --limit=up' upload= uplink=
+expect 'gpusol compare --limit like-m' like-memory=
+expect 'gpusol check --limit copy='
+expect 'gpusol check --limit copy=85,wr' 85,write=
+expect 'gpusol check --limit=upload=70:50,wr' 50,write=
 
 mkdir files && cd files && touch saved.json machine.xml || exit
 expect 'gpusol report sa' saved.json

@@ -81,10 +81,6 @@ static int check_plan(const struct plan *plan, struct error *err)
 	uint64_t points = (uint64_t)plan->sizes.count * settings->batches.count *
 			  settings->threads.count * settings->paths.count * plan->method_count;
 
-	for (size_t i = 0; i < plan->method_count; i++)
-		if (plan->methods[i].kernel && plan->methods[i].kernel->op != OP_COPY)
-			return fail(err, STATUS_USAGE, "--method: %s is not a copy",
-				    means_name(&plan->methods[i]).text);
 	if (points > SWEEP_POINT_LIMIT)
 		return fail(err, STATUS_USAGE,
 			    "the plan has %" PRIu64 " points, and the limit is %d: ask for fewer "
