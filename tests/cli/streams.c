@@ -259,6 +259,8 @@ static const struct {
 	{ "--trace missing/t.json", "missing/t.json" },
 	{ "--trace -", "takes a file" },
 	{ "--trace t.json -o t.json", "both name" },
+	{ "--trace t.json -o ./t.json", "both name" },
+	{ "--trace $(touch t.json; ln -s t.json link; echo link) -o $PWD/t.json", "both name" },
 	{ "--trace t.json --only blocking", "nothing for --trace" },
 };
 
