@@ -178,6 +178,17 @@ START_TEST(a_crash_costs_one_row_and_keeps_the_trace)
 }
 END_TEST
 
+/* Each step has the whole timeout. The first four jobs are those that run alone. */
+START_TEST(the_round_for_the_timeline_is_a_step_of_its_own)
+{
+	struct result run =
+		shell("then_at=cuMemcpyHtoD*;then_count=5;then=crash=invert_and_hold", EVEN_JOBS);
+
+	assert_contains(get_text(scenario(run, "legacy"), "reason"),
+			"while recording the timeline of scenario legacy");
+}
+END_TEST
+
 START_TEST(what_does_not_fit_is_skipped)
 {
 	struct result run = shell("", STREAMS "-s 2M");
@@ -287,6 +298,7 @@ const struct test tests[] = {
 	TEST_ROUNDS(an_error_in_one_thread_ends_the_others, 3),
 	TEST_EACH(wrong_data_has_no_time, corruptions),
 	TEST(a_crash_costs_one_row_and_keeps_the_trace),
+	TEST(the_round_for_the_timeline_is_a_step_of_its_own),
 	TEST(what_does_not_fit_is_skipped),
 	TEST(the_trace_has_a_lane_for_each_stream),
 	TEST(a_trace_that_cannot_be_saved_loses_nothing),

@@ -105,8 +105,10 @@ static int measure_scenario(struct job *job, const struct bench *bench,
 	struct stage_times alone;
 
 	if (pipeline_open(&pipeline, site, scenario, &bench->workload, &bench->pinned, err) < 0 ||
-	    pipeline_alone(&pipeline, &alone, err) < 0 ||
-	    pipeline_trace(&pipeline, &timeline, err) < 0)
+	    pipeline_alone(&pipeline, &alone, err) < 0)
+		return -1;
+	job_step(job, "recording the timeline of scenario %s", scenario->name);
+	if (pipeline_trace(&pipeline, &timeline, err) < 0)
 		return -1;
 	for (size_t i = 0; i < ROUNDS; i++) {
 		job_step(job, "running round %zu of scenario %s", i + 1, scenario->name);
