@@ -226,7 +226,8 @@ static void advise_on_waits(const json_t *rows, const json_t *gpu, const char *p
 		sentences_add(out, "%s cuts that %.0f-fold, to %.0f us.", remedy_words(remedy),
 			      wait_factor(worst, remedy), wait_us(remedy));
 	else
-		sentences_add(out, "no remedy that was measured shortens that.");
+		sentences_add(out,
+			      "no remedy that was measured shortens that enough to advise it.");
 }
 
 static bool has_status(const json_t *report, const json_t *gpu, enum status status)

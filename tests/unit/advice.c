@@ -135,6 +135,17 @@ START_TEST(each_wait_gets_the_least_change_that_ends_it)
 }
 END_TEST
 
+START_TEST(a_small_gain_is_neither_advised_nor_denied)
+{
+	json_t *report = new_report();
+
+	add_waits(report, "h2d", "idle", 1, (double[]){ 10, 10, 10, 10 });
+	add_waits(report, "h2d", "h2d", 1, (double[]){ 9000, 9000, 5000, 5000 });
+	assert_contains(advice(report),
+			"no remedy that was measured shortens that enough to advise it.");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(costs_come_in_order_each_with_its_remedy),
 	TEST(a_difference_within_the_spread_gets_no_advice),
@@ -142,5 +153,6 @@ const struct test tests[] = {
 	TEST(a_remedy_that_does_not_work_gives_way_to_one_that_does),
 	TEST(of_several_workloads_the_worst_is_named),
 	TEST(each_wait_gets_the_least_change_that_ends_it),
+	TEST(a_small_gain_is_neither_advised_nor_denied),
 	{ 0 },
 };
