@@ -214,16 +214,16 @@ static void add_ratios(const json_t *results)
 	}
 }
 
-/* As in "1024 x 4 KiB by ptx:list: 310 GB/s". */
+/* As in "1024 x 4 KiB by ptx:list, at 310 GB/s". */
 static char *describe(const json_t *row)
 {
 	autofree char *threads = get_number(row, "threads") > 1
 					 ? xasprintf(" from %g threads", get_number(row, "threads"))
 					 : xstrdup("");
 
-	return xasprintf("%.0f x %s by %s%s, at %.4g GB/s", get_number(row, "batch"),
+	return xasprintf("%.0f x %s by %s%s, at %.4g GB/s%s", get_number(row, "batch"),
 			 format_size(get_integer(row, "bytes")).text, get_text(row, "method"),
-			 threads, gbps_of(row));
+			 threads, gbps_of(row), get_flag(row, "cached") ? " (cached)" : "");
 }
 
 /* From the least in flight, by the first method, the way up to the best rate. */
@@ -257,6 +257,26 @@ static void summarise(json_t *report, const json_t *rows)
 	sentences_publish(&text, report, report_gpu(report, get_number(best, "gpu")));
 }
 
+static void warn_of_wrong_data(json_t *report)
+{
+	json_auto_t *corrupt = json_array();
+
+	json_each(row, report_rows(report, "sweep"))
+		if (has_text(row, "status", status_name(STATUS_CORRUPT)) && get(row, "path"))
+			json_array_append(corrupt, row);
+
+	json_auto_t *paths = sweep_group(corrupt, KEYS("gpu", "path"));
+
+	json_each(rows, paths) {
+		const json_t *row = json_array_get(rows, 0);
+
+		report_note(report, report_gpu(report, get_number(row, "gpu")), NOTE_SUMMARY,
+			    "Wrong data arrived on the path %s. Unless the kernel is your own, do "
+			    "not trust this machine.",
+			    get_text(row, "path"));
+	}
+}
+
 void sweep_conclude(json_t *report)
 {
 	json_auto_t *results = sweep_results(report);
@@ -267,4 +287,5 @@ void sweep_conclude(json_t *report)
 	sweep_add_winners(report, results);
 	json_each(rows, paths)
 		summarise(report, rows);
+	warn_of_wrong_data(report);
 }

@@ -137,6 +137,18 @@ START_TEST(a_sweep_gives_no_limit_that_is_far_off_or_above_the_peak)
 }
 END_TEST
 
+START_TEST(the_summary_says_when_a_rate_is_that_of_the_cache)
+{
+	json_auto_t *report = report_new((char *[]){ NULL });
+
+	add_row(report, "driver", 4096, 1, 10);
+	put_flag(add_row(report, "driver", 1000000, 32, 10), "cached", true);
+	sweep_conclude(report);
+	assert_contains(notes_of(report), "at 3200 GB/s (cached).");
+	assert_contains(notes_of(report), "at 0.4096 GB/s, gets");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST_ROUNDS(a_line_is_found_exactly, 10),
 	TEST(noise_in_large_sizes_does_not_drown_the_overhead),
@@ -144,5 +156,6 @@ const struct test tests[] = {
 	TEST(the_crossover_is_found),
 	TEST(a_tie_makes_no_crossover_and_one_size_is_fitted_along_the_batch),
 	TEST(a_sweep_gives_no_limit_that_is_far_off_or_above_the_peak),
+	TEST(the_summary_says_when_a_rate_is_that_of_the_cache),
 	{ 0 },
 };
