@@ -63,10 +63,14 @@ enum exit_status saved_each(const struct request *request, const char *path, con
 	json_auto_t *only = handling.only;
 
 	if (only && handling.count > 1) {
-		message("%s has several reports, but --output and every format other than table "
-			"and "
-			"json take one; 'gpusol report --json --host NAME' picks a host's",
-			path);
+		const char *rule = "--output and every format other than table and json take one";
+
+		if (host)
+			message("%s has several reports from host %s, but %s", path, host, rule);
+		else
+			message("%s has several reports, but %s; "
+				"'gpusol report --json --host NAME' picks a host's",
+				path, rule);
 		return EXIT_USAGE;
 	}
 	if (host && !handling.count) {

@@ -39,6 +39,8 @@ static const struct {
 	{ "gpusol topo -i none.xml", "cannot read none.xml" },
 	{ "echo '<a>' >a.xml; gpusol topo -i a.xml", "not a topology" },
 	{ "gpusol report", "takes one file" },
+	{ "gpusol info --json >r; cat r r | gpusol report -f csv --host $(uname -n) -",
+	  "several reports from host" },
 	{ "gpusol \"$(printf 'a\\033[2J')\"", "a\\x1b[2J" },
 };
 
