@@ -65,6 +65,55 @@ START_TEST(a_shared_bar_is_that_of_the_worst_gpu)
 }
 END_TEST
 
+START_TEST(a_shared_bar_counts_the_gpus_that_failed)
+{
+	json_t *report = sample_report(CHART_BARS);
+
+	for (int gpu = 0; gpu < 3; gpu++) {
+		sample_row(report, "'gpu': %d, 'method': 'a', 'rate_gbps': 300", gpu);
+		sample_row(report, "'gpu': %d, 'method': 'b', 'status': '%s'", gpu,
+			   gpu == 1 ? "skipped" : "corrupt");
+	}
+
+	autofree char *svg = rendered(&format_svg, report);
+
+	assert_contains(svg, ">corrupt (2 GPUs)<");
+}
+END_TEST
+
+static const enum chart_kind panelled[] = { CHART_LINES, CHART_MATRIX, CHART_DISTRIBUTION };
+
+START_TEST(panels_are_wide_enough_for_their_titles)
+{
+	json_t *report = sample_report(panelled[_i]);
+
+	for (int i = 0; i < 9; i++)
+		sample_row(report,
+			   "'gpu': 0, 'peer': 1, 'host': 'h', 'bytes': 1024, 'rate_gbps': 9, "
+			   "'method': '%060d'",
+			   i);
+
+	autofree char *svg = rendered(&format_svg, report);
+
+	ck_assert_uint_eq(occurrences(svg, "<text class=\"ink bold\""), 9);
+	assert_lacks(svg, "...</text>");
+}
+END_TEST
+
+START_TEST(the_ticks_of_tiny_rates_are_whole)
+{
+	json_t *report = sample_report(CHART_LINES);
+
+	sample_row(report, "'bytes': 1, 'rate_gbps': 0.00009");
+	sample_row(report, "'bytes': 4, 'rate_gbps': 0.00036");
+
+	autofree char *svg = rendered(&format_svg, report);
+
+	assert_contains(svg, ">0.00035</text>");
+	assert_lacks(svg, "...</text>");
+}
+END_TEST
+
 START_TEST(a_line_is_sorted_and_breaks_at_a_failure)
 {
 	json_t *report = sample_report(CHART_LINES);
@@ -226,6 +275,9 @@ END_TEST
 const struct test tests[] = {
 	TEST(bars_and_the_peak_stand_at_their_ticks),
 	TEST(a_shared_bar_is_that_of_the_worst_gpu),
+	TEST(a_shared_bar_counts_the_gpus_that_failed),
+	TEST_EACH(panels_are_wide_enough_for_their_titles, panelled),
+	TEST(the_ticks_of_tiny_rates_are_whole),
 	TEST(a_line_is_sorted_and_breaks_at_a_failure),
 	TEST_ROUNDS(many_lines_are_divided_among_panels, 2),
 	TEST(a_heat_map_has_each_cell_in_its_column),

@@ -150,6 +150,9 @@ void axis_paint_left(struct picture *picture, const struct axis *axis, struct bo
 			       .style = "soft",
 			       .room = AXIS_LEFT_ROOM - 20 };
 
+	for (size_t i = 0; i < ticks.count; i++)
+		if (markup_width(tick_text(axis, ticks.at[i]).text) > label.room)
+			label.style = "soft small";
 	for (size_t i = 0; i < ticks.count; i++) {
 		label.y = axis_place(axis, ticks.at[i], plot.bottom, plot.top);
 		paint_line(picture, (struct box){ plot.left, label.y, plot.right, label.y },

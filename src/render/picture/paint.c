@@ -26,7 +26,7 @@ void strip_end(struct picture *picture)
 static double scale_of(const char *style)
 {
 	return strstr(style, "large")   ? 1.5
-	       : strstr(style, "bold")  ? 1.12
+	       : strstr(style, "bold")  ? BOLD_SCALE
 	       : strstr(style, "small") ? SMALL_SCALE
 					: 1;
 }

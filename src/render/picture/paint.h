@@ -16,6 +16,7 @@
 #define PICTURE_ROOM (PICTURE_RIGHT - PICTURE_MARGIN)
 #define LINE_HEIGHT 18.0
 #define SMALL_SCALE 0.84 /* of small text, against plain */
+#define BOLD_SCALE 1.12
 #define SERIES_LIMIT 8
 
 struct picture {

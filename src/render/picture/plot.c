@@ -114,6 +114,13 @@ void legend_paint(struct picture *picture, struct legend *legend)
 	*legend = (struct legend){ 0 };
 }
 
+size_t panels_across(size_t across, const char *title)
+{
+	double pitch = markup_width(title) * BOLD_SCALE + PANEL_GAP;
+
+	return (size_t)fmax(fmin((PICTURE_ROOM + PANEL_GAP) / pitch, (double)across), 1);
+}
+
 struct box panel_begin(struct picture *picture, struct panels panels, size_t index,
 		       const char *title)
 {

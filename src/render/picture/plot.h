@@ -56,16 +56,19 @@ void legend_add(struct legend *legend, struct key key);
 /* Paints strips of its own, and frees the legend. */
 void legend_paint(struct picture *picture, struct legend *legend);
 
-/*
- * Begins panel `index` of `count`, which stand `across` to a strip, and paints its title. Returns
- * the room under the title. panel_end() ends the strip after its last panel.
- */
 struct panels {
 	size_t count;
 	size_t across;
 	double height;
 };
 
+/* The most panels, up to `across`, that can stand in a strip and show all of this title. */
+size_t panels_across(size_t across, const char *title);
+
+/*
+ * Begins panel `index` of `count`, which stand `across` to a strip, and paints its title. Returns
+ * the room under the title. panel_end() ends the strip after its last panel.
+ */
 struct box panel_begin(struct picture *picture, struct panels panels, size_t index,
 		       const char *title);
 void panel_end(struct picture *picture, struct panels panels, size_t index);

@@ -88,15 +88,27 @@ static char *figure_heading(const struct plot *plot)
 	return heading;
 }
 
-static char *figure_of(const struct plot *plot, const struct bar *bar)
+/* To name one of several GPUs that failed alike would clear the others. */
+static char *failure_of(const struct bar *bar)
 {
 	autofree char *status = cell_display(NULL, get(bar->failed, "status"));
+	size_t others = 0;
+
+	json_each(row, bar->rows)
+		others += same_value(get(row, "status"), get(bar->failed, "status")) &&
+			  !same_value(get(row, "gpu"), get(bar->failed, "gpu"));
+	return others ? xasprintf("%s (%zu GPUs)", status, others + 1)
+		      : on_gpu(bar, status, bar->failed);
+}
+
+static char *figure_of(const struct plot *plot, const struct bar *bar)
+{
 	autofree char *figures = view_quantity(plot->value, bar->worst);
 
 	json_each(column, plot->view->columns)
 		if (is_share(plot, column) && value_in(column, bar->worst))
 			figures = phrase_add(figures, view_quantity(column, bar->worst));
-	return phrase_add(bar->failed ? on_gpu(bar, status, bar->failed) : NULL,
+	return phrase_add(bar->failed ? failure_of(bar) : NULL,
 			  bar->worst ? on_gpu(bar, figures, bar->worst) : xstrdup(""));
 }
 

@@ -237,6 +237,11 @@ void plot_lines(const struct plot *plot)
 		return;
 	}
 	lines.levels = levels;
+	json_each(rows, lines.series.panels) {
+		autofree char *title = group_label(lines.series.dividing, json_array_get(rows, 0));
+
+		panels.across = panels_across(panels.across, title);
+	}
 	choose_axes(&lines);
 	paint_legend(&lines);
 	for (size_t i = 0; i < panels.count; i++)

@@ -150,15 +150,17 @@ static struct panels arrange(struct matrix *const *matrices, size_t count)
 {
 	double width = 0;
 	double height = 0;
+	size_t across = count > 3 ? 4 : count;
 
 	for (size_t i = 0; i < count; i++) {
+		across = panels_across(across, matrices[i]->label);
 		width = fmax(width, NARROWEST_CELL * (double)matrices[i]->width + SIDE_ROOM +
 					    PICTURE_MARGIN);
 		height = fmax(height, CELL_HEIGHT * (double)matrices[i]->height);
 	}
 	return (struct panels){ .count = count,
-				.across = (size_t)fmin(fmax(PICTURE_ROOM / width, 1),
-						       count > 3 ? 4 : (double)count),
+				.across =
+					(size_t)fmin(fmax(PICTURE_ROOM / width, 1), (double)across),
 				.height = height + AXIS_BOTTOM_ROOM };
 }
 

@@ -222,6 +222,11 @@ static void paint_spreads(const struct plot *plot, const json_t *dividing,
 	legend_paint(plot->picture, &legend);
 	for (size_t i = 0; i < count; i++) {
 		autofree char *title = group_label(dividing, json_array_get(spreads[i].rows, 0));
+
+		panels.across = panels_across(panels.across, title);
+	}
+	for (size_t i = 0; i < count; i++) {
+		autofree char *title = group_label(dividing, json_array_get(spreads[i].rows, 0));
 		double lanes = fmax((double)lane_count(&spreads[i]),
 				    i + 1 < count ? (double)lane_count(&spreads[i + 1]) : 0);
 
