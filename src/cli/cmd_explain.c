@@ -112,7 +112,7 @@ static enum exit_status run(const struct request *request)
 
 	json_auto_t *sweep = settings->report ? report_load(settings->report, &err) : NULL;
 	json_auto_t *report = report_new(request->argv);
-	const struct evidence evidence = {
+	const struct inquiry inquiry = {
 		.figures = figures,
 		.count = request->arguments.count,
 		.batch = settings->batch ? settings->batch : 1,
@@ -120,7 +120,7 @@ static enum exit_status run(const struct request *request)
 		.sweep = sweep,
 	};
 
-	if (err.status != STATUS_OK || explain(report, &evidence, &err) < 0)
+	if (err.status != STATUS_OK || explain(report, &inquiry, &err) < 0)
 		return error_exit_status(&err);
 	return output_deliver(request, report, EXIT_OK);
 }

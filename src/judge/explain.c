@@ -79,27 +79,27 @@ static const struct table beside_table = {
 	.chart = { .kind = CHART_BARS, .value = "payload_gbps" },
 };
 
-static struct cost_point point_of(const struct evidence *evidence, const struct figure *figure)
+static struct cost_point point_of(const struct inquiry *inquiry, const struct figure *figure)
 {
-	double bytes = (double)figure->bytes * evidence->batch;
+	double bytes = (double)figure->bytes * inquiry->batch;
 
 	return (struct cost_point){ .bytes = bytes, .seconds = bytes / (figure->gbps * 1e9) };
 }
 
 /* The link is the limit, unless the figures plainly level off below it. */
-static struct cost fit_figures(const struct evidence *evidence)
+static struct cost fit_figures(const struct inquiry *inquiry)
 {
-	autofree struct cost_point *points = xcalloc(evidence->count, sizeof(*points));
-	const double link = evidence->link_gbps * 1e9;
+	autofree struct cost_point *points = xcalloc(inquiry->count, sizeof(*points));
+	const double link = inquiry->link_gbps * 1e9;
 
-	for (size_t i = 0; i < evidence->count; i++)
-		points[i] = point_of(evidence, &evidence->figures[i]);
+	for (size_t i = 0; i < inquiry->count; i++)
+		points[i] = point_of(inquiry, &inquiry->figures[i]);
 
-	struct cost own = cost_fit(points, evidence->count, NAN);
+	struct cost own = cost_fit(points, inquiry->count, NAN);
 
 	if (isnan(link) || (own.rate < FULL_SHARE * link && !own.extrapolated))
 		return own;
-	return cost_fit(points, evidence->count, link);
+	return cost_fit(points, inquiry->count, link);
 }
 
 /* The share of a figure's time in which the limit would not have been moving its bytes. */
@@ -108,17 +108,17 @@ static double overhead_share(const struct figure *figure, const struct cost *cos
 	return isnan(cost->rate) ? NAN : fmax(1 - figure->gbps * 1e9 / cost->rate, 0);
 }
 
-static void add_figure(json_t *report, const struct evidence *evidence, const struct figure *figure,
+static void add_figure(json_t *report, const struct inquiry *inquiry, const struct figure *figure,
 		       const struct cost *cost)
 {
 	json_auto_t *row = json_object();
 
-	put_integer(row, "batch", evidence->batch);
+	put_integer(row, "batch", inquiry->batch);
 	put_integer(row, "bytes", figure->bytes);
 	put_number(row, "payload_gbps", figure->gbps);
-	put_number(row, "latency_us", point_of(evidence, figure).seconds * 1e6);
+	put_number(row, "latency_us", point_of(inquiry, figure).seconds * 1e6);
 	put_number(row, "overhead_pct", 100 * overhead_share(figure, cost));
-	put_number(row, "pct_of_link", 100 * figure->gbps / evidence->link_gbps);
+	put_number(row, "pct_of_link", 100 * figure->gbps / inquiry->link_gbps);
 	table_append(report_table(report, &figure_table), row);
 }
 
@@ -135,25 +135,25 @@ static struct short_text about(double bytes)
 	return size;
 }
 
-static void say_time(struct sentences *text, const struct evidence *evidence,
+static void say_time(struct sentences *text, const struct inquiry *inquiry,
 		     const struct figure *figure, const struct cost *cost)
 {
 	double share = overhead_share(figure, cost);
-	autofree char *each = evidence->batch > 1 ? xasprintf("batch of %u", evidence->batch)
-						  : xstrdup("transfer");
+	autofree char *each =
+		inquiry->batch > 1 ? xasprintf("batch of %u", inquiry->batch) : xstrdup("transfer");
 	autofree char *part = isnan(share)    ? xstrdup("")
 			      : share >= 0.95 ? xstrdup(", nearly all of it overhead")
 					      : xasprintf(", %.0f%% of it overhead", 100 * share);
 
 	sentences_add(text, "%s at %g GB/s is %.1f us per %s%s.", format_size(figure->bytes).text,
-		      figure->gbps, point_of(evidence, figure).seconds * 1e6, each, part);
+		      figure->gbps, point_of(inquiry, figure).seconds * 1e6, each, part);
 }
 
-static void say_remedy(struct sentences *text, const struct evidence *evidence,
+static void say_remedy(struct sentences *text, const struct inquiry *inquiry,
 		       const struct figure *figure, const struct cost *cost)
 {
 	const double enough = cost_bytes_for(cost, FULL_SHARE);
-	const char *limit = cost->rate < 0.999e9 * evidence->link_gbps || isnan(evidence->link_gbps)
+	const char *limit = cost->rate < 0.999e9 * inquiry->link_gbps || isnan(inquiry->link_gbps)
 				    ? "that limit"
 				    : "the link";
 
@@ -169,41 +169,41 @@ static void say_remedy(struct sentences *text, const struct evidence *evidence,
 		"batch: 90%% takes blocks of %s, or batches of %.0f blocks of %s if a whole "
 		"batch costs one overhead.",
 		limit, about(cost_bytes_for(cost, 0.5)).text, about(enough).text,
-		about(enough / evidence->batch).text, ceil(enough / (double)figure->bytes),
+		about(enough / inquiry->batch).text, ceil(enough / (double)figure->bytes),
 		format_size(figure->bytes).text);
 }
 
-static void say_limit(struct sentences *text, const struct evidence *evidence,
+static void say_limit(struct sentences *text, const struct inquiry *inquiry,
 		      const struct cost *cost)
 {
 	const double gbps = cost->rate / 1e9;
 
-	if (isnan(evidence->link_gbps))
+	if (isnan(inquiry->link_gbps))
 		sentences_add(
 			text, "The figures fit an overhead of %.1f us and a limit of %.4g GB/s%s.",
 			cost->overhead * 1e6, gbps,
 			cost->extrapolated ? ", which is extrapolated: none reaches half of it"
 					   : "");
-	else if (gbps < FULL_SHARE * evidence->link_gbps)
+	else if (gbps < FULL_SHARE * inquiry->link_gbps)
 		sentences_add(
 			text,
 			"The figures level off at %.4g GB/s, %.0f%% of the link. No block or batch "
 			"will close that gap: look for a slower hop on the way.",
-			gbps, 100 * gbps / evidence->link_gbps);
+			gbps, 100 * gbps / inquiry->link_gbps);
 }
 
-static void summarise(json_t *report, const struct evidence *evidence, const struct cost *cost)
+static void summarise(json_t *report, const struct inquiry *inquiry, const struct cost *cost)
 {
-	const struct figure *smallest = evidence->figures;
+	const struct figure *smallest = inquiry->figures;
 	struct sentences text = { 0 };
 
-	for (size_t i = 1; i < evidence->count; i++)
-		if (evidence->figures[i].bytes < smallest->bytes)
-			smallest = &evidence->figures[i];
-	say_time(&text, evidence, smallest, cost);
+	for (size_t i = 1; i < inquiry->count; i++)
+		if (inquiry->figures[i].bytes < smallest->bytes)
+			smallest = &inquiry->figures[i];
+	say_time(&text, inquiry, smallest, cost);
 	if (!isnan(cost->rate)) {
-		say_limit(&text, evidence, cost);
-		say_remedy(&text, evidence, smallest, cost);
+		say_limit(&text, inquiry, cost);
+		say_remedy(&text, inquiry, smallest, cost);
 	} else {
 		sentences_add(&text, "%s Add a much larger size, or --link.",
 			      isnan(cost->overhead)
@@ -216,7 +216,7 @@ static void summarise(json_t *report, const struct evidence *evidence, const str
 			      "The fit is off by %.0f%%, so one overhead and one rate do not "
 			      "describe these figures well.",
 			      100 * cost->error);
-	if (cost->points == 1 && cost->overhead > UNLIKELY_SECONDS * evidence->batch)
+	if (cost->points == 1 && cost->overhead > UNLIKELY_SECONDS * inquiry->batch)
 		sentences_add(&text,
 			      "But that is too long for an overhead: more likely the path is "
 			      "slower than this link. A second size would tell.");
@@ -254,56 +254,55 @@ static void add_nearest(json_t *report, const json_t *series, const struct figur
 	table_append(report_table(report, &beside_table), row);
 }
 
-static int add_sweep(json_t *report, const struct evidence *evidence, struct error *err)
+static int add_sweep(json_t *report, const struct inquiry *inquiry, struct error *err)
 {
-	json_auto_t *results = sweep_results(evidence->sweep);
+	json_auto_t *results = sweep_results(inquiry->sweep);
 	json_auto_t *all = sweep_group(results, KEYS("gpu", "path", "threads",
 						     sweep_method_key(json_array_get(results, 0))));
 
 	if (!json_array_size(results))
 		return fail(err, STATUS_USAGE, "--report: the file has no results of gpusol sweep");
-	for (size_t i = 0; i < evidence->count; i++)
+	for (size_t i = 0; i < inquiry->count; i++)
 		json_each(series, all)
-			add_nearest(report, series, &evidence->figures[i], evidence->batch);
+			add_nearest(report, series, &inquiry->figures[i], inquiry->batch);
 	sweep_add_models(report, results);
 	sweep_add_winners(report, results);
-	report_note(report, NULL, NOTE_REMARK,
-		    "The sweep ran on %s at %s, within that one machine.",
-		    get_text(get(evidence->sweep, "host"), "name"),
-		    get_text(evidence->sweep, "started"));
+	report_note(
+		report, NULL, NOTE_REMARK, "The sweep ran on %s at %s, within that one machine.",
+		get_text(get(inquiry->sweep, "host"), "name"), get_text(inquiry->sweep, "started"));
 	return 0;
 }
 
-static int check_against_link(const struct evidence *evidence, struct error *err)
+static int check_against_link(const struct inquiry *inquiry, struct error *err)
 {
-	for (size_t i = 0; i < evidence->count; i++)
-		if (evidence->figures[i].gbps > evidence->link_gbps)
+	for (size_t i = 0; i < inquiry->count; i++)
+		if (inquiry->figures[i].gbps > inquiry->link_gbps)
 			return fail(
 				err, STATUS_USAGE,
 				"%g GB/s at %s is above the link's %g GB/s: check that both are "
 				"in GB/s and for one direction, and that no cache served the data",
-				evidence->figures[i].gbps,
-				format_size(evidence->figures[i].bytes).text, evidence->link_gbps);
+				inquiry->figures[i].gbps,
+				format_size(inquiry->figures[i].bytes).text, inquiry->link_gbps);
 	return 0;
 }
 
-int explain(json_t *report, const struct evidence *evidence, struct error *err)
+int explain(json_t *report, const struct inquiry *inquiry, struct error *err)
 {
-	if (check_against_link(evidence, err) < 0)
+	if (check_against_link(inquiry, err) < 0)
 		return -1;
 
-	struct cost cost = fit_figures(evidence);
-	json_auto_t *model = json_pack("{sssi}", "method", "given", "batch", (int)evidence->batch);
+	struct cost cost = fit_figures(inquiry);
+	json_auto_t *model = json_pack("{sssi}", "method", "given", "batch", (int)inquiry->batch);
 
-	if (isnan(cost.overhead) && !evidence->sweep)
+	if (isnan(cost.overhead) && !inquiry->sweep)
 		return fail(err, STATUS_USAGE,
 			    "too few points to tell overhead from rate: give SIZE=GB/S for two "
 			    "sizes or more, or for one with --link");
-	for (size_t i = 0; i < evidence->count; i++)
-		add_figure(report, evidence, &evidence->figures[i], &cost);
+	for (size_t i = 0; i < inquiry->count; i++)
+		add_figure(report, inquiry, &inquiry->figures[i], &cost);
 	if (!isnan(cost.overhead))
 		cost_tabulate(report, model, &cost);
-	if (evidence->count)
-		summarise(report, evidence, &cost);
-	return evidence->sweep ? add_sweep(report, evidence, err) : 0;
+	if (inquiry->count)
+		summarise(report, inquiry, &cost);
+	return inquiry->sweep ? add_sweep(report, inquiry, err) : 0;
 }

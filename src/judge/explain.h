@@ -8,7 +8,7 @@ struct figure {
 	double gbps;
 };
 
-struct evidence {
+struct inquiry {
 	struct figure *figures;
 	size_t count;
 	unsigned batch;      /* the blocks that were in flight together */
@@ -20,4 +20,4 @@ struct evidence {
  * Adds the tables "explain" and "model" and a summary; with a sweep, "beside" and "winner" too.
  * Fails with STATUS_USAGE if the figures contradict the link, or are too few to tell anything.
  */
-int explain(json_t *report, const struct evidence *evidence, struct error *err);
+int explain(json_t *report, const struct inquiry *inquiry, struct error *err);

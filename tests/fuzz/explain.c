@@ -8,12 +8,12 @@ json_t *explain_beside(const json_t *sweep)
 {
 	struct figure figures[] = { { .bytes = 4096, .gbps = 0.4 },
 				    { .bytes = 16384, .gbps = 1.5 } };
-	const struct evidence evidence = {
+	const struct inquiry inquiry = {
 		.figures = figures, .count = 2, .batch = 1, .link_gbps = NAN, .sweep = sweep
 	};
 	json_t *report = report_new((char *const[]){ NULL });
 	struct error err = { 0 };
 
-	explain(report, &evidence, &err);
+	explain(report, &inquiry, &err);
 	return report;
 }

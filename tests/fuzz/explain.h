@@ -1,4 +1,3 @@
-/* Apart from the target, because the judges of check and explain each have a struct evidence. */
 #pragma once
 
 #include "report/report.h"
