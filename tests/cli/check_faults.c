@@ -1,0 +1,123 @@
+/* gpusol check on eight GPUs: one has a fault, and the other seven must pass. */
+#include "support/verdicts.h"
+
+#define FAULTY 3
+
+static const struct fault {
+	const char *fake;
+	const char *options;
+	const char *item;
+	const char *verdict;
+	const char *cause;
+	const char *repeat; /* how its command starts, after "gpusol " */
+} faults[] = {
+	/* Its rates and clocks. */
+	{ "3:speed=0.63", "--quick", "copy", "fail", "slow memory", "copy --method ptx" },
+	{ "3:speed=0.955", "--quick", "read", "warn", "slow memory", "copy" },
+	{ "3:speed=0.975", "--quick", "like-memory", "warn", "slow memory", "copy" },
+	{ "3:speed=0.945", "--quick", "like-memory", "fail", "slow memory", "copy" },
+	{ "3:driver_efficiency=0.68", "--quick", "driver-copy", "warn", "driver",
+	  "copy --method driver,ptx" },
+	{ "3:load_mhz=3090", "--quick", "memory-clock", "warn", "low clock", "memory" },
+	{ "3:load_mhz=2619", "--quick", "memory-clock", "fail", "low clock", "memory" },
+	{ "3:throttle=0x40;3:temperature=92", "--quick", "slowdown", "fail", "heat",
+	  "memory --duration" },
+	{ "3:throttle=0x88;3:speed=0.5", "--quick", "write", "fail", "power brake", "copy" },
+	{ BETWEEN_ROUNDS("3", "throttle=0x20"), "--quick", "slowdown", "warn", "heat", "memory" },
+	{ "3:throttle=4;3:sm_mhz=1500;3:speed=0.945", "--quick", "like-memory", "unknown",
+	  "power cap", "copy" },
+	{ "3:slow=2", "", "region", "fail", "slow memory", "memory" },
+
+	/* Wrong data, errors in its memory, or it cannot be tested. */
+	{ "3:stuck=4", "", "data", "fail", "bad memory", "memory" },
+	{ "3:corrupt=cuMemcpyDtoDAsync_v2", "--quick", "data", "fail", "bad memory", "copy" },
+	{ "3:corrupt=cuMemcpyHtoDAsync_v2", "--quick", "data", "fail", "link errors", "host" },
+	{ BETWEEN_ROUNDS("3", "ecc_errors=2"), "--quick", "ecc", "fail", "bad memory", "memory" },
+	{ "3:fail=cuMemcpyDtoDAsync_v2;error=214", "--quick", "ecc", "fail", "bad memory",
+	  "memory" },
+	{ "3:remap_failed=1", "--quick", "row-remap", "fail", "bad memory", "check --quick" },
+	{ "3:remap_pending=1", "--quick", "row-remap", "warn", "pending remap", "check" },
+	{ "3:fail=cuMemAlloc_v2;error=2", "", "tested", "unknown", "not tested", "check" },
+	{ "3:fail=cuDevicePrimaryCtxRetain;error=46", "--quick", "tested", "unknown", "not tested",
+	  "check" },
+	{ BETWEEN_ROUNDS("3", "crash=cuEventElapsedTime"), "--quick", "tested", "unknown",
+	  "not tested", "check" },
+	{ "3:fail=nvmlDeviceGetTotalEccErrors;error=15", "--quick", "sensors", "unknown",
+	  "no sensors", "check" },
+
+	/* Its host link. */
+	{ "3:pcie_generation=3", "--quick", "pcie-speed", "fail", "slow link", "host" },
+	{ "3:pcie_width=8", "--quick", "pcie-width", "fail", "narrow link", "host" },
+	{ "3:pcie_generation=4;3:pcie_max_generation=4", "--quick", "pcie-speed", "warn", "slot",
+	  "host" },
+	{ BETWEEN_ROUNDS("3", "replays=40"), "--quick", "pcie-replays", "warn", "link errors",
+	  "check" },
+	{ "3:pinned_gbps=43", "--quick", "upload", "warn", "host", "host --direction h2d" },
+	{ "3:pinned_gbps=30", "--quick", "download", "fail", "host", "host --direction d2h" },
+	{ "3:pinned_gbps=39", "--quick", "like-link", "fail", "host", "host" },
+
+	/* Its links to its peers. */
+	{ "3:peer_corrupt.5=*", "", "peer", "fail", "peer path", "peer" },
+	/* Only a kernel's reads come back empty. */
+	{ "3:peer_idle.5=stride16x4", "", "peer", "fail", "peer path", "peer" },
+	{ "3:peer_hang.5=*", "--timeout 5", "peer", "fail", "peer path", "peer" },
+	{ "3:peer_gbps.5=90", "", "peer", "fail", "peer link", "peer" },
+	{ "3:peer_access=0", "", "peer", "fail", "peer link", "peer" },
+	/* The others see it too, and must not be blamed. */
+	{ "3:nvlinks=12;3:peer_gbps=245;peer_gbps.3=245", "", "peer", "fail", "peer link", "peer" },
+	{ "3:peer_ruin.5=stride16x4", "", "peer", "unknown", "not tested", "check" },
+
+	/* Another process has it, and slows it. */
+	{ "3:processes=1;3:speed=0.4", "", "busy", "unknown", "another process", "check" },
+	/* From a container, the process itself cannot be seen. */
+	{ "3:held_mib=9000;3:speed=0.4", "--quick", "busy", "unknown", "another process", "check" },
+	{ "3:utilization=100;3:speed=0.4", "--quick", "busy", "unknown", "another process",
+	  "check" },
+	/* It comes in mid-run. */
+	{ AFTER_FIRST_READING("3", "processes=1,speed=0.4"), "", "busy", "unknown",
+	  "another process", "check" },
+	{ AFTER_FIRST_READING("3", "held_mib=600,speed=0.4"), "--quick", "busy", "unknown",
+	  "another process", "check" },
+	/* Nothing can tell whether there is one. */
+	{ "3:utilization=-1;3:held_mib=-1;3:processes=-1;3:speed=0.4", "--quick", "copy", "unknown",
+	  "another process", "copy" },
+};
+
+static int status_for(const char *verdict)
+{
+	return !strcmp(verdict, "fail") ? 1 : !strcmp(verdict, "unknown") ? 3 : 0;
+}
+
+START_TEST(a_fault_is_found_on_its_gpu_alone)
+{
+	const struct fault *fault = &faults[_i];
+	autofree char *fake = xasprintf(SMALL_GPU "gpus=8;%s", fault->fake);
+	struct result run = shell(fake, "gpusol check --json %s", fault->options);
+
+	ck_assert_msg(run.report, "%s: %s", fault->fake, run.err);
+	ck_assert_uint_eq(json_array_size(get(run.report, "gpus")), 8);
+	json_each(gpu, get(run.report, "gpus"))
+		ck_assert_msg(
+			has_text(gpu, "verdict", gpu_index == FAULTY ? fault->verdict : "pass"),
+			"%s: GPU %zu: %s: %.2000s", fault->fake, gpu_index,
+			get_text(gpu, "verdict"), strstr(notes_of(run.report), "Verdict"));
+
+	const json_t *row = item_of(run.report, FAULTY, fault->item);
+	autofree char *repeat = xasprintf("gpusol %s", fault->repeat);
+
+	assert_status(run, status_for(fault->verdict));
+	assert_text(run.report, "verdict", fault->verdict);
+	assert_text(row, "verdict", fault->verdict);
+	assert_text(row, "cause", fault->cause);
+	assert_text(the_row(run.report, "overview", "{'gpu': 3}"), "cause", fault->cause);
+	ck_assert(get(row, "finding") && get(row, "evidence") && get(row, "advice"));
+	assert_contains(get_text(row, "repeat"), repeat);
+	if (strcmp(fault->item, "uplink") != 0)
+		assert_contains(get_text(row, "repeat"), "--gpu GPU-ab03");
+}
+END_TEST
+
+const struct test tests[] = {
+	TEST_EACH(a_fault_is_found_on_its_gpu_alone, faults),
+	{ 0 },
+};
