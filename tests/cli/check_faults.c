@@ -60,6 +60,10 @@ static const struct fault {
 	{ "3:peer_corrupt.5=*", "", "peer", "fail", "peer path", "peer" },
 	/* Only a kernel's reads come back empty. */
 	{ "3:peer_idle.5=stride16x4", "", "peer", "fail", "peer path", "peer" },
+	{ "peer_corrupt.3=*", "--limit peer=off", "data", "fail", "peer path", "peer" },
+	{ "peer_corrupt.3=*;3:then_at=nvmlDeviceGetPcieReplayCounter;then_count=3;then=utilization="
+	  "90",
+	  "", "data", "fail", "peer path", "peer" },
 	{ "3:peer_hang.5=*", "--timeout 5", "peer", "fail", "peer path", "peer" },
 	{ "3:peer_gbps.5=90", "", "peer", "fail", "peer link", "peer" },
 	{ "3:peer_access=0", "", "peer", "fail", "peer link", "peer" },

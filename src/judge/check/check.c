@@ -51,7 +51,7 @@ static void judge_gpu(struct hearing *hearing, const json_t *profiles, const str
 
 	bool measured = judge_conditions(hearing);
 
-	judge_integrity(hearing, !measured);
+	judge_integrity(hearing, pairs_unheard(hearing, pairs), !measured);
 	if (!measured)
 		return;
 	judge_device(hearing);

@@ -42,6 +42,20 @@ static void judge_wrong_data(struct hearing *hearing)
 			    finding.value == 1 ? "" : "s", where);
 }
 
+static void judge_wrong_pair(struct hearing *hearing, const json_t *row)
+{
+	struct finding finding = finding_of(
+		ITEM_DATA, VERDICT_FAIL, diagnosis(CAUSE_PEER_DATA, "%s", get_text(row, "reason")));
+	double from = get_number(row, "gpu");
+	double to = get_number(row, "peer");
+
+	finding.command = "peer";
+	finding.peer =
+		report_gpu(hearing->report, is_about(row, hearing->evidence->gpu) ? to : from);
+	finding_add(hearing, finding, "a %s by GPU %g with GPU %g gave wrong data",
+		    get_text(row, "direction"), from, to);
+}
+
 /* Up to the first gap, and counting no region twice. */
 static double covered_bytes(const struct evidence *evidence)
 {
@@ -108,10 +122,12 @@ static void judge_ecc(struct hearing *hearing, bool faults_only)
 		hearing->lacking[ITEM_ECC] = true;
 }
 
-void judge_integrity(struct hearing *hearing, bool faults_only)
+void judge_integrity(struct hearing *hearing, const json_t *wrong_pair, bool faults_only)
 {
 	if (hearing->evidence->corrupt)
 		judge_wrong_data(hearing);
+	else if (wrong_pair)
+		judge_wrong_pair(hearing, wrong_pair);
 	else if (!faults_only)
 		judge_data(hearing);
 	judge_ecc(hearing, faults_only);

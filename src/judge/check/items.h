@@ -9,8 +9,11 @@ void judge_node(struct hearing *hearing);
 /* tested, busy and sensors. False if the GPU's rates say nothing of it. */
 bool judge_conditions(struct hearing *hearing);
 
-/* data and ecc. With `faults_only` they add no row unless they fail. */
-void judge_integrity(struct hearing *hearing, bool faults_only);
+/*
+ * data and ecc. `wrong_pair` is a corrupt row of the table "peer" that data must answer for, or
+ * NULL. With `faults_only` they add no row unless they fail.
+ */
+void judge_integrity(struct hearing *hearing, const json_t *wrong_pair, bool faults_only);
 
 /* row-remap, if one has failed. That shows even on a GPU that could not be tested. */
 void judge_failed_remap(struct hearing *hearing);

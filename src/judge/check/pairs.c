@@ -150,12 +150,66 @@ static void list_pairs(const struct hearing *hearing, struct pairs *pairs)
 	}
 }
 
+static bool has_bad_memory(const struct evidence *evidence)
+{
+	return evidence->corrupt || evidence->ecc_failure;
+}
+
+/*
+ * One bad GPU spoils its pairs with all the good ones; `bad` counts those for each GPU of the
+ * dossier. With nothing to choose by, it is the doer.
+ */
+static const struct evidence *culprit(const struct hearing *hearing, const unsigned *bad,
+				      const struct pair *pair)
+{
+	const struct evidence *first = hearing->dossier->gpus;
+
+	if (has_bad_memory(pair->gpu) != has_bad_memory(pair->peer))
+		return has_bad_memory(pair->gpu) ? pair->gpu : pair->peer;
+	return bad[pair->peer - first] > bad[pair->gpu - first] ? pair->peer : pair->gpu;
+}
+
+static bool is_heard(const struct hearing *hearing, const struct evidence *evidence)
+{
+	return takes_part(evidence) && evidence->before && !evidence->flaw &&
+	       !hearing->criteria->quick && !limits_waive(&hearing->criteria->limits, ITEM_PEER);
+}
+
+/* Neither another process nor a waiver excuses wrong data. */
+static void find_unheard(const struct hearing *hearing, struct pairs *pairs)
+{
+	const struct dossier *dossier = hearing->dossier;
+	autofree unsigned *bad = xcalloc(dossier->count + 1, sizeof(*bad));
+	autofree struct pair *corrupt = NULL;
+	size_t count = 0;
+
+	json_each(row, report_rows(hearing->report, "peer")) {
+		struct pair pair = { .gpu = dossier_find(dossier, get_number(row, "gpu")),
+				     .peer = dossier_find(dossier, get_number(row, "peer")),
+				     .fault = row };
+
+		if (!pair.gpu || !pair.peer || !has_text(row, "status", "corrupt"))
+			continue;
+		bad[pair.gpu - dossier->gpus]++;
+		bad[pair.peer - dossier->gpus]++;
+		array_append(corrupt, count, pair);
+	}
+	for (size_t i = 0; i < count; i++)
+		if (!is_heard(hearing, corrupt[i].gpu) || !is_heard(hearing, corrupt[i].peer))
+			pairs->unheard[culprit(hearing, bad, &corrupt[i]) - dossier->gpus] =
+				corrupt[i].fault;
+}
+
 struct pairs pairs_gather(const struct hearing *hearing)
 {
 	const struct evidence *first = hearing->dossier->gpus;
 	struct limit limit = limits_get(&hearing->criteria->limits, ITEM_PEER, NULL);
-	struct pairs pairs = { .bad = xcalloc(hearing->dossier->count + 1, sizeof(*pairs.bad)) };
+	struct pairs pairs = {
+		.bad = xcalloc(hearing->dossier->count + 1, sizeof(*pairs.bad)),
+		.unheard = xcalloc(hearing->dossier->count + 1, sizeof(void *)),
+	};
 
+	find_unheard(hearing, &pairs);
 	if (hearing->criteria->quick)
 		return pairs;
 	list_pairs(hearing, &pairs);
@@ -178,24 +232,12 @@ void pairs_free(struct pairs *pairs)
 {
 	free(pairs->items);
 	free(pairs->bad);
+	free(pairs->unheard);
 }
 
-static bool has_bad_memory(const struct evidence *evidence)
+const json_t *pairs_unheard(const struct hearing *hearing, const struct pairs *pairs)
 {
-	return evidence->corrupt || evidence->ecc_failure;
-}
-
-/* One bad GPU spoils its pairs with all the good ones. With nothing to choose by, it is the doer.
- */
-static const struct evidence *culprit(const struct hearing *hearing, const struct pairs *pairs,
-				      const struct pair *pair)
-{
-	const struct evidence *first = hearing->dossier->gpus;
-
-	if (has_bad_memory(pair->gpu) != has_bad_memory(pair->peer))
-		return has_bad_memory(pair->gpu) ? pair->gpu : pair->peer;
-	return pairs->bad[pair->peer - first] > pairs->bad[pair->gpu - first] ? pair->peer
-									      : pair->gpu;
+	return pairs->unheard[hearing->evidence - hearing->dossier->gpus];
 }
 
 static bool is_worse(const struct pair *pair, const struct pair *than)
@@ -301,7 +343,7 @@ void judge_pairs(struct hearing *hearing, const struct pairs *pairs)
 		if (pair->gpu != own && pair->peer != own)
 			continue;
 		paired = true;
-		if ((pair->verdict == VERDICT_PASS || culprit(hearing, pairs, pair) == own) &&
+		if ((pair->verdict == VERDICT_PASS || culprit(hearing, pairs->bad, pair) == own) &&
 		    is_worse(pair, worst))
 			worst = pair;
 	}

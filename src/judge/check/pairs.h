@@ -21,6 +21,8 @@ struct pairs {
 	struct pair *items;
 	size_t count;
 	unsigned *bad; /* for each GPU of the dossier, the pairs with it that do not pass */
+	const json_t **unheard; /* likewise, a corrupt row that is its fault, and that the item
+				   leaves out */
 };
 
 /* Every ordered pair of the GPUs that were idle and came through their own tests. */
@@ -29,6 +31,12 @@ void pairs_free(struct pairs *pairs);
 
 /* Whether every GPU of the dossier is in them. */
 bool pairs_take_all(const struct dossier *dossier);
+
+/*
+ * A transfer with a peer that gave wrong data through the GPU in hand, where the item is off or
+ * leaves out that pair. NULL if there is none.
+ */
+const json_t *pairs_unheard(const struct hearing *hearing, const struct pairs *pairs);
 
 /* Adds the row for the GPU in hand, if it is in any pair. */
 void judge_pairs(struct hearing *hearing, const struct pairs *pairs);
