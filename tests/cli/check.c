@@ -49,6 +49,11 @@ static const struct {
 	/* The second round never comes. */
 	{ "speed=0.5;" BETWEEN_ROUNDS("0", "fail=cuMemAlloc_v2"), QUICK, "copy", "unknown",
 	  "not tested" },
+	/* A sensor is lost between the rounds. */
+	{ "throttle=0x40;" BETWEEN_ROUNDS("0", "throttle=-1"), QUICK, "slowdown", "unknown",
+	  "not tested" },
+	{ "load_mhz=2860;" BETWEEN_ROUNDS("0", "load_mhz=-1"),
+	  QUICK "--limit copy=off,read=off,write=off", "memory-clock", "unknown", "not tested" },
 	{ "node=4;remote_gbps=27", TWO_SOCKETS FAKE_NUMA QUICK "--numa-node 0 --limit gpus=off",
 	  "upload", "unknown", "remote memory" },
 	{ "gpus=2;0:pinned_gbps=27;1:processes=1", QUICK, "upload", "unknown", "shared uplink" },

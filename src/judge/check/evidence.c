@@ -96,12 +96,17 @@ static void take_load(struct load *load, const json_t *row)
 	load->memory_mhz = fmax(load->memory_mhz, get_number(row, "memory_clock_mhz"));
 	load->temperature_c = fmax(load->temperature_c, get_number(row, "temperature_c"));
 	load->power_capped |= get_flag(row, "power_capped");
+	load->readings++;
+	if (!isnan(get_number(row, "memory_clock_mhz")))
+		load->clock_readings++;
+	if (isnan(slowdown))
+		return;
 	if (!(slowdown < load->slowdown_pct))
 		load->throttle = get_text(row, "throttle");
-	load->slowdown_pct = load->readings ? (load->slowdown_pct * load->readings + slowdown) /
-						      (load->readings + 1)
-					    : slowdown;
-	load->readings++;
+
+	double sum = load->slowdown_readings ? load->slowdown_pct * load->slowdown_readings : 0;
+
+	load->slowdown_pct = (sum + slowdown) / ++load->slowdown_readings;
 }
 
 /* A reading that NVML refused is still a row with the other readings. A lost one is not. */

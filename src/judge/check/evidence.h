@@ -29,6 +29,8 @@ void rate_add(struct rate *rate, const json_t *row, const char *key);
 /* The sensors, over all the times that they were read under load. */
 struct load {
 	unsigned readings;
+	unsigned clock_readings; /* of those, the ones with a memory clock */
+	unsigned slowdown_readings;
 	double memory_mhz; /* the highest */
 	double temperature_c;
 	double slowdown_pct; /* the mean */

@@ -168,13 +168,13 @@ static void judge_remap(struct hearing *hearing)
 		finding_missing(hearing, ITEM_ROW_REMAP, evidence->nvml_failure);
 }
 
-static void judge_reading(struct hearing *hearing, enum item item, double value, const char *what,
-			  const char *of)
+static void judge_reading(struct hearing *hearing, enum item item, double value, unsigned readings,
+			  const char *what, const char *of)
 {
 	const struct evidence *evidence = hearing->evidence;
 	struct finding finding = finding_on(hearing, item, value);
 
-	finding.attempts = evidence->load.readings;
+	finding.attempts = readings;
 	finding.diagnosis = diagnose_device(evidence);
 	finding.command = "memory --duration 10";
 	if (!evidence->load.readings)
@@ -194,8 +194,8 @@ void judge_sensors(struct hearing *hearing)
 			       : get_number(evidence->gpu, "rated_clock_mhz");
 
 	judge_reading(hearing, ITEM_MEMORY_CLOCK, 100 * evidence->load.memory_mhz / rated,
-		      "the memory clock is", "its rating");
-	judge_reading(hearing, ITEM_SLOWDOWN, evidence->load.slowdown_pct, "it slows down in",
-		      "the readings");
+		      evidence->load.clock_readings, "the memory clock is", "its rating");
+	judge_reading(hearing, ITEM_SLOWDOWN, evidence->load.slowdown_pct,
+		      evidence->load.slowdown_readings, "it slows down in", "the readings");
 	judge_remap(hearing);
 }
