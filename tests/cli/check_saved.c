@@ -218,6 +218,19 @@ START_TEST(a_mistake_is_named_and_nothing_is_printed)
 }
 END_TEST
 
+START_TEST(an_unlike_baseline_is_unknown_for_the_links_alone)
+{
+	save("", "gpusol check --quick");
+
+	struct result run = shell(
+		SMALL_GPU "name=Other",
+		"gpusol check --quick --json --baseline saved.json --limit baseline-memory=off");
+
+	assert_status(run, 3);
+	assert_text(item_of(run.report, 0, "baseline-link"), "cause", "unlike baseline");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(judging_again_changes_nothing),
 	TEST(other_limits_give_other_verdicts),
@@ -228,5 +241,6 @@ const struct test tests[] = {
 	TEST(no_row_can_end_in_an_error_unnoticed),
 	TEST(a_report_cannot_put_words_in_the_command),
 	TEST_EACH(a_mistake_is_named_and_nothing_is_printed, mistakes),
+	TEST(an_unlike_baseline_is_unknown_for_the_links_alone),
 	{ 0 },
 };

@@ -170,8 +170,12 @@ static void judge_baseline(struct hearing *hearing, const struct comparison *wit
 		hearing->lacking[ITEM_BASELINE_LINK] |= !link;
 		return;
 	}
+
+	bool memory_is_off = limits_waive(&hearing->criteria->limits, ITEM_BASELINE_MEMORY);
+
 	finding_add(hearing,
-		    finding_of(ITEM_BASELINE_MEMORY, VERDICT_UNKNOWN,
+		    finding_of(memory_is_off ? ITEM_BASELINE_LINK : ITEM_BASELINE_MEMORY,
+			       VERDICT_UNKNOWN,
 			       diagnosis(CAUSE_UNLIKE_BASELINE,
 					 "the baseline has no GPU of this name, SM count and ECC "
 					 "mode that was measured at the same size")),
