@@ -231,6 +231,18 @@ START_TEST(an_unlike_baseline_is_unknown_for_the_links_alone)
 }
 END_TEST
 
+START_TEST(a_report_without_a_count_does_not_meet_an_expected_one)
+{
+	save("", "gpusol check --quick");
+
+	struct result run = shell("", "sed s/visible_gpus/other/ saved.json | gpusol check --from "
+				      "- --expect-gpus 8 --json");
+
+	assert_status(run, 3);
+	assert_text(item_of(run.report, -1, "gpus"), "cause", "bad report");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(judging_again_changes_nothing),
 	TEST(other_limits_give_other_verdicts),
@@ -242,5 +254,6 @@ const struct test tests[] = {
 	TEST(a_report_cannot_put_words_in_the_command),
 	TEST_EACH(a_mistake_is_named_and_nothing_is_printed, mistakes),
 	TEST(an_unlike_baseline_is_unknown_for_the_links_alone),
+	TEST(a_report_without_a_count_does_not_meet_an_expected_one),
 	{ 0 },
 };

@@ -39,8 +39,16 @@ static void judge_count(struct hearing *hearing)
 	bool narrowed = view_is_narrowed(hearing->report);
 	struct finding finding = finding_on(hearing, ITEM_GPUS, visible);
 
-	if (isnan(visible))
+	if (isnan(visible)) {
+		if (!isnan(expected) && !run_error(hearing->report))
+			finding_add(
+				hearing,
+				finding_of(ITEM_GPUS, VERDICT_UNKNOWN,
+					   diagnosis(CAUSE_BAD_REPORT,
+						     "it does not say how many GPUs CUDA shows")),
+				"the GPUs cannot be counted");
 		return;
+	}
 	finding.limit.fail = expected;
 	finding.command = "info";
 	finding.diagnosis = diagnosis(CAUSE_MISSING_GPU, "the PCI bus has %g", on_bus);
