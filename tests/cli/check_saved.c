@@ -243,6 +243,19 @@ START_TEST(a_report_without_a_count_does_not_meet_an_expected_one)
 }
 END_TEST
 
+START_TEST(gpus_with_blanked_uuids_are_still_held_to_their_like)
+{
+	save("gpus=4;1:speed=0.945", "gpusol check --quick");
+
+	struct result run = shell(
+		"", "sed 's/GPU-ab[-0-9a-f]*/redacted/' saved.json | gpusol check --from - --json");
+
+	assert_text(report_gpu(run.report, 1), "uuid", "redacted");
+	assert_text(item_of(run.report, 1, "like-memory"), "verdict", "fail");
+	assert_text(report_gpu(run.report, 0), "verdict", "pass");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(judging_again_changes_nothing),
 	TEST(other_limits_give_other_verdicts),
@@ -255,5 +268,6 @@ const struct test tests[] = {
 	TEST_EACH(a_mistake_is_named_and_nothing_is_printed, mistakes),
 	TEST(an_unlike_baseline_is_unknown_for_the_links_alone),
 	TEST(a_report_without_a_count_does_not_meet_an_expected_one),
+	TEST(gpus_with_blanked_uuids_are_still_held_to_their_like),
 	{ 0 },
 };

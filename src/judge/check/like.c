@@ -79,11 +79,15 @@ static double reference_gbps(const struct comparison *with, enum rate_kind kind)
 {
 	autofree double *rates = NULL;
 	size_t count = 0;
+	bool seen = false;
 
 	json_each(other, with->others) {
 		double gbps = get_number(get(other, rate_names[kind]), "gbps");
-		bool itself = has_text(other, "uuid", get_text(with->own, "uuid"));
+		/* In a report whose UUIDs were blanked, the node's GPUs all have the same one. */
+		bool itself = with->baseline ? has_text(other, "uuid", get_text(with->own, "uuid"))
+					     : !seen && json_equal(other, with->own);
 
+		seen |= itself;
 		if (!(gbps > 0) || !is_like(with, other, kind))
 			continue;
 		if (itself && with->baseline)
