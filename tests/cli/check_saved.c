@@ -256,6 +256,28 @@ START_TEST(gpus_with_blanked_uuids_are_still_held_to_their_like)
 }
 END_TEST
 
+/* The bridge has either lost its lanes, or never had them. */
+START_TEST(accepting_a_narrow_slot_does_not_accept_a_narrower_bridge)
+{
+	const char *command = "gpusol check --quick --json --limit pcie-width=8";
+	json_auto_t *report = json_deep_copy(
+		shell(SMALL_GPU "pcie_width=8;pinned_gbps=26", "%s", command).report);
+	json_t *bridge =
+		parse_json("{\"gpu\": 0, \"bridge\": \"b\", \"port\": \"p\", \"width\": 4}");
+
+	put_number(bridge, "capable_width", _i ? 4 : 16);
+	json_array_append(report_rows(report, "host_path"), bridge);
+	json_each(link, report_rows(report, "host_link")) {
+		put_number(link, "path_width", 4);
+		put_number(link, "ceiling_gbps", 15.75);
+		put_text(link, "slowest_port", "p");
+		put_text(link, "limited_by", _i ? "p" : NULL);
+	}
+	ck_assert_str_eq(verdict_on(report), "fail");
+	assert_near(item_of(report, 0, "pcie-width"), "value", 4, 0.01);
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(judging_again_changes_nothing),
 	TEST(other_limits_give_other_verdicts),
@@ -269,5 +291,6 @@ const struct test tests[] = {
 	TEST(an_unlike_baseline_is_unknown_for_the_links_alone),
 	TEST(a_report_without_a_count_does_not_meet_an_expected_one),
 	TEST(gpus_with_blanked_uuids_are_still_held_to_their_like),
+	TEST_ROUNDS(accepting_a_narrow_slot_does_not_accept_a_narrower_bridge, 2),
 	{ 0 },
 };

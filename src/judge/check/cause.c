@@ -152,17 +152,17 @@ const json_t *link_degraded(const struct evidence *evidence, const char *key)
 {
 	autofree char *capable = xasprintf("capable_%s", key);
 	const json_t *link = evidence->link;
+	const json_t *own = get_number(link, key) < get_number(link, capable) ? link : NULL;
 
-	if (get_number(link, key) < get_number(link, capable))
-		return link;
 	if (!(get_number(link, "ceiling_gbps") < get_number(link, "capable_gbps")))
-		return NULL;
+		return own;
 	json_each(bridge, evidence->bridges)
 		if (!get_flag(bridge, "emulated") &&
 		    has_text(bridge, "port", get_text(link, "slowest_port")) &&
-		    get_number(bridge, key) < get_number(bridge, capable))
+		    get_number(bridge, key) <
+			    fmin(get_number(bridge, capable), get_number(own, key)))
 			return bridge;
-	return NULL;
+	return own;
 }
 
 struct diagnosis diagnose_training(enum cause cause, const json_t *link)

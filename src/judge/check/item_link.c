@@ -81,7 +81,7 @@ static void judge_training(struct hearing *hearing, const struct aspect *aspect)
 	double card = card_best(hearing, aspect);
 	struct finding finding;
 
-	if (!degraded && *bridge)
+	if (*bridge && (!degraded || hearing->criteria->limits.items[aspect->item].given))
 		value = fmin(value, get_number(link, aspect->path));
 	finding = finding_on(hearing, aspect->item, value);
 	if (isnan(value) || (!finding.limit.given && !get(judged, aspect->capable))) {
