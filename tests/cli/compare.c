@@ -490,6 +490,17 @@ START_TEST(a_mistake_is_named)
 }
 END_TEST
 
+START_TEST(a_report_that_is_read_twice_is_not_its_own_before)
+{
+	make_fleet("", COPY, 1);
+	assert_status(compare("fleet"), 3);
+	make_fleet("", COPY, 1);
+	make_earlier(1);
+	scale(0, EVERY_GPU, 0.5);
+	assert_status(compare("fleet"), 1);
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(a_healthy_fleet_passes),
 	TEST(a_gpu_a_node_and_a_slot_are_told_apart),
@@ -519,5 +530,6 @@ const struct test tests[] = {
 	TEST(a_longer_latency_is_the_worse_one),
 	TEST_EACH(the_verdicts_of_check_carry_over_unless_a_slot_explains_them, checked),
 	TEST_EACH(a_mistake_is_named, mistakes),
+	TEST(a_report_that_is_read_twice_is_not_its_own_before),
 	{ 0 },
 };

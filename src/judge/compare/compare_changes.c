@@ -61,6 +61,25 @@ static void add_change(struct comparison *comparison, const struct series *serie
 					.deviation_pct = change_pct });
 }
 
+/* A report can be read twice, as through a link named latest.json. */
+static bool is_copy(const struct fleet *fleet, const struct sample *sample, const struct sample *of)
+{
+	const struct run *a = &fleet->runs[sighting_of(fleet, sample)->run];
+	const struct run *b = &fleet->runs[sighting_of(fleet, of)->run];
+
+	return a->started == b->started && a->words == b->words && sample->rate == of->rate;
+}
+
+/* Of a device's samples, what the newest is set against. NULL if there is none. */
+static const struct sample *find_before(const struct fleet *fleet, const struct sample *samples,
+					size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+		if (!is_copy(fleet, &samples[i], samples))
+			return &samples[i];
+	return NULL;
+}
+
 void compare_changes(struct comparison *comparison, struct series *series)
 {
 	struct fleet *fleet = comparison->fleet;
@@ -73,8 +92,11 @@ void compare_changes(struct comparison *comparison, struct series *series)
 
 		while (end < series->count && sighting_of(fleet, &samples[end])->device == device)
 			end++;
-		if (end - first > 1)
-			add_change(comparison, series, &samples[first + 1], &samples[first]);
+
+		const struct sample *before = find_before(fleet, &samples[first], end - first);
+
+		if (before)
+			add_change(comparison, series, before, &samples[first]);
 		samples[kept++] = samples[first];
 	}
 	series->count = kept;

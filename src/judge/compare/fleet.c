@@ -124,6 +124,13 @@ static const char *command_of(const json_t *report)
 	return word && isalpha((unsigned char)*word) ? word : "copy";
 }
 
+static const char *words_of(struct fleet *fleet, const json_t *report)
+{
+	autofree char *words = json_dumps(get(report, "command"), JSON_COMPACT);
+
+	return fleet_text(fleet, words ? words : "");
+}
+
 static size_t add_run(struct fleet *fleet, const json_t *report)
 {
 	const char *name = fleet_text(fleet, get_text(get(report, "host"), "name"));
@@ -131,6 +138,7 @@ static size_t add_run(struct fleet *fleet, const json_t *report)
 	struct run run = {
 		.host = fleet_number(&fleet->host_numbers, name, fleet->host_count),
 		.started = fmax(report_started(report), 0),
+		.words = words_of(fleet, report),
 		.visible = get_number(get(report, "host"), "visible_gpus"),
 		.full = json_is_false(get(get(report, "criteria"), "quick")),
 	};

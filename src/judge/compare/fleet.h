@@ -26,8 +26,9 @@ struct run {
 	size_t host;
 	double started;   /* in seconds since the epoch; 0 if unknown */
 	const char *task; /* host and command: a later run of the same task replaces its problems */
-	double visible;   /* the GPUs that CUDA showed */
-	bool full;        /* a check that is not a quick one */
+	const char *words; /* its command line */
+	double visible;    /* the GPUs that CUDA showed */
+	bool full;         /* a check that is not a quick one */
 };
 
 /* A place for a GPU in a host. */
