@@ -501,6 +501,17 @@ START_TEST(a_report_that_is_read_twice_is_not_its_own_before)
 }
 END_TEST
 
+START_TEST(a_mig_slice_does_not_vouch_for_another_of_its_card)
+{
+	make_fleet("mig=1", COPY, 1);
+	make_fleet("mig=1;speed=0.5", COPY, 1);
+	make_earlier(1);
+	assert_status(compare(""), 0);
+	put_text(report_gpu(host(1), 0), "uuid", "MIG-other");
+	assert_status(compare(""), 1);
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(a_healthy_fleet_passes),
 	TEST(a_gpu_a_node_and_a_slot_are_told_apart),
@@ -531,5 +542,6 @@ const struct test tests[] = {
 	TEST_EACH(the_verdicts_of_check_carry_over_unless_a_slot_explains_them, checked),
 	TEST_EACH(a_mistake_is_named, mistakes),
 	TEST(a_report_that_is_read_twice_is_not_its_own_before),
+	TEST(a_mig_slice_does_not_vouch_for_another_of_its_card),
 	{ 0 },
 };

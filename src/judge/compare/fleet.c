@@ -164,9 +164,11 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 {
 	struct host *host = &fleet->hosts[fleet->runs[run].host];
 	double index = get_number(gpu, "index");
-	/* A new card keeps the address, and a hidden one shifts the indices. */
-	autofree char *place = xasprintf("%zu %s %g", fleet->runs[run].host, get_text(gpu, "pci"),
-					 get(gpu, "pci") ? 0 : index);
+	const char *uuid = get_text(gpu, "uuid");
+	/* A new card keeps the address, and a hidden one shifts the indices. Slices share both. */
+	autofree char *place =
+		xasprintf("%zu %s %g %s", fleet->runs[run].host, get_text(gpu, "pci"),
+			  get(gpu, "pci") ? 0 : index, strncmp(uuid, "MIG-", 4) ? "" : uuid);
 	size_t number = fleet->sighting_count;
 	struct sighting sighting = {
 		.run = run,
@@ -176,7 +178,7 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 			      get_number(gpu, "sm_count")),
 		.name = fleet_text(fleet, get_text(gpu, "name")),
 		.sm_count = get_number(gpu, "sm_count"),
-		.uuid = fleet_text(fleet, get_text(gpu, "uuid")),
+		.uuid = fleet_text(fleet, uuid),
 		.traits = {
 			[TRAIT_DRIVER] = fleet_text(fleet, get_text(get(report, "host"), "driver")),
 			[TRAIT_VBIOS] = fleet_text(fleet, get_text(gpu, "vbios")),
