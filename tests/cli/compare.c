@@ -162,6 +162,7 @@ static const struct {
 } odd_hosts[] = {
 	{ FOUR, COPY " -s 512K", 3, "no other host has measured 'copy 512 KiB copy driver'" },
 	{ FOUR, "gpusol -m graph --json", 3, "no other host has measured" },
+	{ FOUR ";speed=0.5", "gpusol memory --json", 3, "no other host has measured 'memory" },
 	{ "gpus=3", COPY, 3, "3 of its GPUs are reported, where other hosts have 4" },
 	{ "gpus=0", COPY, 3, "unknown (tested) on n3" },
 	{ FOUR ";2:fail=cuMemAlloc*", COPY, 3, "unknown (tested) on n3, GPU 2" },

@@ -69,19 +69,24 @@ static void add_uncompared(struct comparison *comparison, size_t sighting, bool 
 	explained[seen->device] = true;
 }
 
+static int compare_kinds(const void *left, const void *right)
+{
+	return strcmp(((const struct series *)left)->kind, ((const struct series *)right)->kind);
+}
+
 /* The series of one table and one kind of GPU lie together. */
 static int compare_families(const void *left, const void *right)
 {
 	const struct series *a = left;
 	const struct series *b = right;
-	int order = strcmp(a->kind, b->kind);
+	int order = compare_kinds(a, b);
 
 	return order ? order : strcmp(a->table, b->table);
 }
 
 /*
- * A host that used another size than all the rest agrees with itself, however slow it is.
- * `shared` has, for each device, the last family in which it met another host.
+ * A host that used another size or command than all the rest agrees with itself, however slow it
+ * is. `shared` has, for each device, the last family in which it met another host.
  */
 static void find_loners(struct comparison *comparison, const struct series *family, size_t count,
 			const struct series **shared, bool *explained)
@@ -111,20 +116,30 @@ static void find_loners(struct comparison *comparison, const struct series *fami
 	}
 }
 
-static void find_uncompared(struct comparison *comparison, bool *explained)
+/* A family is a stretch of the sorted series that `differ` takes for equal. */
+static void search_families(struct comparison *comparison, const struct series *sorted,
+			    int (*differ)(const void *, const void *), bool *explained)
 {
 	const struct fleet *fleet = comparison->fleet;
 	autofree const struct series **shared = xcalloc(fleet->device_count, sizeof(void *));
+
+	for (size_t first = 0, end = 0; first < fleet->series_count; first = end) {
+		while (end < fleet->series_count && !differ(&sorted[first], &sorted[end]))
+			end++;
+		find_loners(comparison, &sorted[first], end - first, shared, explained);
+	}
+}
+
+static void find_uncompared(struct comparison *comparison, bool *explained)
+{
+	const struct fleet *fleet = comparison->fleet;
 	autofree struct series *sorted = xcalloc(fleet->series_count, sizeof(*sorted));
 
 	for (size_t i = 0; i < fleet->series_count; i++)
 		sorted[i] = fleet->series[i];
 	qsort(sorted, fleet->series_count, sizeof(*sorted), compare_families);
-	for (size_t first = 0, end = 0; first < fleet->series_count; first = end) {
-		while (end < fleet->series_count && !compare_families(&sorted[first], &sorted[end]))
-			end++;
-		find_loners(comparison, &sorted[first], end - first, shared, explained);
-	}
+	search_families(comparison, sorted, compare_families, explained);
+	search_families(comparison, sorted, compare_kinds, explained);
 	for (size_t i = 0; i < fleet->device_count; i++)
 		if (!fleet->devices[i].compared)
 			add_uncompared(
