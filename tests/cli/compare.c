@@ -513,6 +513,15 @@ START_TEST(a_mig_slice_does_not_vouch_for_another_of_its_card)
 }
 END_TEST
 
+START_TEST(an_ecc_error_in_a_memory_test_fails_its_host)
+{
+	make_fleet("ecc_errors=2", "gpusol memory --json", 2);
+	make_fleet("then_at=nvmlDeviceGetPcieReplayCounter;then=ecc_errors=2",
+		   "gpusol memory --json || true", 1);
+	ck_assert_str_eq(compare("--bad-hosts").out, "n2\n");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(a_healthy_fleet_passes),
 	TEST(a_gpu_a_node_and_a_slot_are_told_apart),
@@ -544,5 +553,6 @@ const struct test tests[] = {
 	TEST_EACH(a_mistake_is_named, mistakes),
 	TEST(a_report_that_is_read_twice_is_not_its_own_before),
 	TEST(a_mig_slice_does_not_vouch_for_another_of_its_card),
+	TEST(an_ecc_error_in_a_memory_test_fails_its_host),
 	{ 0 },
 };

@@ -8,6 +8,8 @@
 /* From this load just before a run, its rates say more of the other process than of the GPU. */
 #define BUSY_PCT 10
 
+static const struct limits usual_limits;
+
 /* A report as it is being added. */
 struct intake {
 	struct fleet *fleet;
@@ -67,6 +69,23 @@ static void take_failed_rows(const struct intake *intake, const json_t *rows)
 	}
 }
 
+/* gpusol memory fails for these, though every row of its report may be ok. */
+static void take_ecc_errors(const struct intake *intake)
+{
+	if (!report_find_table(intake->report, "health"))
+		return;
+
+	scoped(dossier_free) struct dossier dossier = dossier_gather(intake->report, &usual_limits);
+
+	for (size_t i = 0; i < dossier.count; i++) {
+		const struct evidence *evidence = &dossier.gpus[i];
+
+		if (evidence->ecc_failure || evidence_rise(evidence, "ecc_uncorrected") > 0)
+			add_problem(intake, get_number(evidence->gpu, "index"), VERDICT_FAIL,
+				    item_name(ITEM_ECC), "it had an uncorrectable ECC error");
+	}
+}
+
 /* Or else a GPU that could run nothing would be judged by its earlier report. */
 static void take_skipped_gpus(const struct intake *intake)
 {
@@ -109,6 +128,7 @@ static void take_problems(const struct intake *intake)
 	} else {
 		json_each(table, get(report, "tables"))
 			take_failed_rows(intake, get(table, "rows"));
+		take_ecc_errors(intake);
 		take_skipped_gpus(intake);
 	}
 	for (size_t i = before; i < intake->fleet->problem_count; i++)
@@ -122,8 +142,6 @@ static void take_problems(const struct intake *intake)
 /* Rates that another process may have disturbed must neither fail a GPU nor move a median. */
 static void leave_out_unfit(const struct intake *intake)
 {
-	static const struct limits usual_limits;
-
 	json_each(gpu, get(intake->report, "gpus")) {
 		double index = get_number(gpu, "index");
 
