@@ -6,6 +6,7 @@
 #define COPY "gpusol -m driver --src-offset 0 --json"
 #define PEER "gpusol peer -m driver --json"
 #define FOUR "gpus=4"
+#define WRONG_PAIR "gpus=3;1:peer_corrupt.2=*"
 
 static json_t *fleet;
 
@@ -386,6 +387,10 @@ static const struct {
 	{ "stuck=2", "processes=1", "", 1 },
 	{ "stuck=2", "", "", 0 },
 	{ "speed=0.6", "", "--quick", 0 },
+	{ "slow=2", "slow=2", "--limit region=off", 1 },
+	{ WRONG_PAIR, WRONG_PAIR, "--gpu 1", 1 },
+	{ WRONG_PAIR, WRONG_PAIR, "--gpu 0,1", 1 },
+	{ WRONG_PAIR, "gpus=3", "", 0 },
 };
 
 START_TEST(a_check_clears_only_what_it_tested)
@@ -522,6 +527,13 @@ START_TEST(an_ecc_error_in_a_memory_test_fails_its_host)
 }
 END_TEST
 
+START_TEST(wrong_data_between_peers_cannot_be_turned_off)
+{
+	make_fleet(WRONG_PAIR, "gpusol check --json || true", 1);
+	assert_status(compare("--limit peer=off"), 1);
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(a_healthy_fleet_passes),
 	TEST(a_gpu_a_node_and_a_slot_are_told_apart),
@@ -554,5 +566,6 @@ const struct test tests[] = {
 	TEST(a_report_that_is_read_twice_is_not_its_own_before),
 	TEST(a_mig_slice_does_not_vouch_for_another_of_its_card),
 	TEST(an_ecc_error_in_a_memory_test_fails_its_host),
+	TEST(wrong_data_between_peers_cannot_be_turned_off),
 	{ 0 },
 };

@@ -25,6 +25,8 @@ static bool is_overruled(const struct comparison *comparison, const struct probl
 	bool in_slow_slot = problem->sighting != NOBODY &&
 			    fleet->devices[fleet->sightings[problem->sighting].device].in_slow_slot;
 
+	if (problem->wrong_pair)
+		return false;
 	for (enum item item = 0; item < ITEM_COUNT; item++) {
 		bool of_likes = item == ITEM_LIKE_MEMORY || item == ITEM_LIKE_LINK;
 

@@ -64,33 +64,58 @@ bool fleet_is_newer(const struct fleet *fleet, size_t run, size_t other)
 	return later != 0 ? later > 0 : run > other;
 }
 
-/* Whether it may have come from the whole-memory test or the peers, which a quick check lacks. */
-static bool needs_full_check(const struct fleet *fleet, const struct problem *problem)
+/* Those that may rest on the whole-memory test or the peers, which a quick check lacks. */
+static bool needs_full_check(const char *name, enum item *item)
 {
 	static const enum item items[] = { ITEM_REGION, ITEM_DATA, ITEM_ECC, ITEM_PEER };
 
-	if (!fleet->runs[problem->run].full || problem->verdict == VERDICT_UNKNOWN)
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(items); i++)
-		if (!strcmp(problem->item, item_name(items[i])))
+	for (size_t i = 0; i < ARRAY_SIZE(items); i++) {
+		*item = items[i];
+		if (!strcmp(name, item_name(*item)))
+			return true;
+	}
+	return false;
+}
+
+static bool has_judged(const struct fleet *fleet, size_t run, size_t device, enum item item)
+{
+	for (size_t i = fleet->runs[run].first_sighting; i < fleet->runs[run].end_sighting; i++)
+		if (fleet->sightings[i].device == device && fleet->sightings[i].judged[item])
 			return true;
 	return false;
 }
 
-static bool is_retested(const struct fleet *fleet, const struct problem *problem)
+/* The fault of a pair shows only beside the other GPU, which may be any of those in its run. */
+static bool retests(const struct fleet *fleet, size_t run, const struct problem *problem,
+		    enum item item)
 {
-	size_t run =
-		problem->sighting == NOBODY
-			? fleet->hosts[fleet->runs[problem->run].host].newest_full
-			: fleet->devices[fleet->sightings[problem->sighting].device].newest_full;
+	const struct run *then = &fleet->runs[problem->run];
+	bool paired = item == ITEM_PEER || problem->wrong_pair;
 
-	return run != NOBODY && fleet_is_newer(fleet, run, problem->run);
+	for (size_t i = then->first_sighting; i < then->end_sighting; i++)
+		if ((i == problem->sighting || paired) &&
+		    !has_judged(fleet, run, fleet->sightings[i].device, item))
+			return false;
+	return true;
+}
+
+static bool is_retested(const struct fleet *fleet, const struct problem *problem, enum item item)
+{
+	size_t run = fleet->hosts[fleet->runs[problem->run].host].last_read;
+
+	for (; run != NOBODY && problem->sighting != NOBODY; run = fleet->runs[run].read_before)
+		if (fleet_is_newer(fleet, run, problem->run) && retests(fleet, run, problem, item))
+			return true;
+	return false;
 }
 
 bool fleet_is_current(const struct fleet *fleet, const struct problem *problem)
 {
-	if (needs_full_check(fleet, problem))
-		return !is_retested(fleet, problem);
+	enum item item;
+
+	if (fleet->runs[problem->run].full && problem->verdict != VERDICT_UNKNOWN &&
+	    needs_full_check(problem->item, &item))
+		return !is_retested(fleet, problem, item);
 
 	const char *task = problem->sighting == NOBODY ? fleet->runs[problem->run].task
 						       : fleet->sightings[problem->sighting].task;
@@ -141,6 +166,7 @@ static size_t add_run(struct fleet *fleet, const json_t *report)
 		.words = words_of(fleet, report),
 		.visible = get_number(get(report, "host"), "visible_gpus"),
 		.full = json_is_false(get(get(report, "criteria"), "quick")),
+		.first_sighting = fleet->sighting_count,
 	};
 
 	run.task = textf(fleet, "%zu %.20s", run.host, command_of(report));
@@ -149,10 +175,12 @@ static size_t add_run(struct fleet *fleet, const json_t *report)
 	if (run.host == fleet->host_count)
 		array_append(
 			fleet->hosts, fleet->host_count,
-			((struct host){ .name = name, .newest = number, .newest_full = NOBODY }));
+			((struct host){ .name = name, .newest = number, .last_read = NOBODY }));
 
 	struct host *host = &fleet->hosts[run.host];
 
+	fleet->runs[number].read_before = host->last_read;
+	host->last_read = number;
 	host->reports++;
 	host->most_visible = fmax(host->most_visible, run.visible);
 	if (fleet_is_newer(fleet, number, host->newest))
@@ -193,7 +221,7 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 	note_task(fleet, sighting.task, run);
 	if (sighting.device == fleet->device_count) {
 		array_append(fleet->devices, fleet->device_count,
-			     ((struct fleet_device){ .newest = number, .newest_full = NOBODY }));
+			     ((struct fleet_device){ .newest = number }));
 		host->kind = host->devices++ ? host->kind : sighting.kind;
 	}
 
@@ -204,26 +232,18 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 	return number;
 }
 
-static void keep_newer(const struct fleet *fleet, size_t *newest, size_t run)
-{
-	if (*newest == NOBODY || fleet_is_newer(fleet, run, *newest))
-		*newest = run;
-}
-
 /* A GPU that was busy or could not be tested is no longer among the sightings. */
-static void note_full_check(struct fleet *fleet, size_t run, const size_t *sightings, size_t count)
+static void note_full_check(struct fleet *fleet, const json_t *report, const size_t *sightings)
 {
-	size_t tested = 0;
+	json_each(row, report_rows(report, "check")) {
+		size_t place = fleet_gpu_place(report, get_number(row, "gpu"));
+		enum item item;
 
-	for (size_t i = 0; i < count; i++) {
-		if (sightings[i] == NOBODY)
-			continue;
-		keep_newer(fleet,
-			   &fleet->devices[fleet->sightings[sightings[i]].device].newest_full, run);
-		tested++;
+		if (place != NOBODY && sightings[place] != NOBODY &&
+		    needs_full_check(get_text(row, "item"), &item))
+			fleet->sightings[sightings[place]].judged[item] =
+				verdict_named(get_text(row, "verdict")) != VERDICT_UNKNOWN;
 	}
-	if (tested == count)
-		keep_newer(fleet, &fleet->hosts[fleet->runs[run].host].newest_full, run);
 }
 
 int fleet_add(struct fleet *fleet, const json_t *report, struct error *err)
@@ -240,10 +260,11 @@ int fleet_add(struct fleet *fleet, const json_t *report, struct error *err)
 		sightings[gpu_index] = get(gpu, "name") && get_number(gpu, "index") >= 0
 					       ? add_sighting(fleet, run, report, gpu)
 					       : NOBODY;
+	fleet->runs[run].end_sighting = fleet->sighting_count;
 	fleet_add_problems(fleet, report, run, sightings);
 	fleet_add_samples(fleet, report, sightings);
 	if (fleet->runs[run].full)
-		note_full_check(fleet, run, sightings, json_array_size(gpus));
+		note_full_check(fleet, report, sightings);
 	return 0;
 }
 

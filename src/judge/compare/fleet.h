@@ -15,8 +15,8 @@ struct host {
 	const char *kind;      /* of its first GPU */
 	size_t reports;
 	size_t devices;
-	size_t newest;      /* of its runs */
-	size_t newest_full; /* of its full checks, or NOBODY */
+	size_t newest;    /* of its runs */
+	size_t last_read; /* likewise */
 	double most_visible;
 	enum verdict verdict;
 };
@@ -26,16 +26,18 @@ struct run {
 	size_t host;
 	double started;   /* in seconds since the epoch; 0 if unknown */
 	const char *task; /* host and command: a later run of the same task replaces its problems */
-	const char *words; /* its command line */
-	double visible;    /* the GPUs that CUDA showed */
-	bool full;         /* a check that is not a quick one */
+	const char *words;  /* its command line */
+	double visible;     /* the GPUs that CUDA showed */
+	bool full;          /* a check that is not a quick one */
+	size_t read_before; /* the run of the same host, or NOBODY */
+	size_t first_sighting;
+	size_t end_sighting;
 };
 
 /* A place for a GPU in a host. */
 struct fleet_device {
-	size_t newest;      /* of its sightings */
-	size_t newest_full; /* of the full checks that could test it, or NOBODY */
-	bool compared;      /* with any other, or with itself before */
+	size_t newest; /* of its sightings */
+	bool compared; /* with any other, or with itself before */
 	bool in_slow_slot;
 };
 
@@ -57,6 +59,7 @@ struct sighting {
 	const char *uuid;
 	const char *task; /* as a run's, for the device */
 	const char *traits[TRAIT_COUNT];
+	bool judged[ITEM_COUNT]; /* by a full check that could test the GPU */
 };
 
 struct sample {
@@ -112,6 +115,7 @@ struct problem {
 	enum verdict verdict;
 	const char *item;
 	const char *cause;
+	bool wrong_pair; /* it is of wrong data between this GPU and another */
 };
 
 /* All zeros is an empty fleet. */
@@ -154,7 +158,7 @@ bool fleet_is_newer(const struct fleet *fleet, size_t run, size_t other);
 
 /*
  * False once a later run of the same command has seen the same GPU or host. What only a full check
- * can find stands until another has tested it.
+ * can find stands until another has judged the same item.
  */
 bool fleet_is_current(const struct fleet *fleet, const struct problem *problem);
 

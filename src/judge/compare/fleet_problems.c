@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/alloc.h"
-#include "judge/check/evidence.h"
+#include "judge/check/cause.h"
 #include "judge/compare/fleet.h"
 
 /* From this load just before a run, its rates say more of the other process than of the GPU. */
@@ -18,8 +18,8 @@ struct intake {
 	size_t *sightings; /* for each of its GPUs; NOBODY for one that did not answer */
 };
 
-static void add_problem(const struct intake *intake, double gpu, enum verdict verdict,
-			const char *item, const char *cause)
+static struct problem *add_problem(const struct intake *intake, double gpu, enum verdict verdict,
+				   const char *item, const char *cause)
 {
 	size_t place = fleet_gpu_place(intake->report, gpu);
 	struct problem problem = {
@@ -32,11 +32,25 @@ static void add_problem(const struct intake *intake, double gpu, enum verdict ve
 	};
 
 	array_append(intake->fleet->problems, intake->fleet->problem_count, problem);
+	return &intake->fleet->problems[intake->fleet->problem_count - 1];
 }
 
 static void add_untested(const struct intake *intake, double gpu, const char *cause)
 {
 	add_problem(intake, gpu, VERDICT_UNKNOWN, item_name(ITEM_TESTED), cause);
+}
+
+static bool is_of_wrong_pair(const json_t *report, const json_t *finding)
+{
+	double gpu = get_number(finding, "gpu");
+
+	if (!has_text(finding, "cause", cause_name(CAUSE_PEER_DATA)))
+		return false;
+	json_each(row, report_rows(report, "peer"))
+		if (has_text(row, "status", status_name(STATUS_CORRUPT)) &&
+		    (get_number(row, "gpu") == gpu || get_number(row, "peer") == gpu))
+			return true;
+	return false;
 }
 
 static void take_verdicts(const struct intake *intake, const json_t *rows)
@@ -50,8 +64,10 @@ static void take_verdicts(const struct intake *intake, const json_t *rows)
 		autofree char *cause = xasprintf("%s (%s)", get_text(row, "finding"),
 						 get(row, "evidence") ? get_text(row, "evidence")
 								      : get_text(row, "cause"));
+		struct problem *problem = add_problem(intake, get_number(row, "gpu"), verdict,
+						      get_text(row, "item"), cause);
 
-		add_problem(intake, get_number(row, "gpu"), verdict, get_text(row, "item"), cause);
+		problem->wrong_pair = is_of_wrong_pair(intake->report, row);
 	}
 }
 
