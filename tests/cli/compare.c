@@ -534,6 +534,14 @@ START_TEST(wrong_data_between_peers_cannot_be_turned_off)
 }
 END_TEST
 
+START_TEST(one_report_does_not_stand_for_two_expected_hosts)
+{
+	make_fleet("", COPY, 2);
+	write_file("hosts", "n0.east N0.east n0.west n1 n1.east");
+	ck_assert_str_eq(compare("--expect-hosts hosts --bad-hosts=unknown").out, "n0.west\n");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(a_healthy_fleet_passes),
 	TEST(a_gpu_a_node_and_a_slot_are_told_apart),
@@ -567,5 +575,6 @@ const struct test tests[] = {
 	TEST(a_mig_slice_does_not_vouch_for_another_of_its_card),
 	TEST(an_ecc_error_in_a_memory_test_fails_its_host),
 	TEST(wrong_data_between_peers_cannot_be_turned_off),
+	TEST(one_report_does_not_stand_for_two_expected_hosts),
 	{ 0 },
 };

@@ -292,6 +292,16 @@ static void enter(json_t **numbers, const char *name, bool whole, size_t host)
 	fleet_number(numbers, key, host);
 }
 
+/* The host that has this name without its domain, unless it already stands for another domain's. */
+static const json_t *look_up_unclaimed(const struct fleet *fleet, const json_t *numbers,
+				       const char *name)
+{
+	const json_t *found = look_up(numbers, name, false);
+	const char *claim = found ? fleet->hosts[json_integer_value(found)].listed_as : NULL;
+
+	return claim && strchr(claim, '.') && strcasecmp(claim, name) != 0 ? NULL : found;
+}
+
 void fleet_expect(struct fleet *fleet, const struct list *names)
 {
 	json_auto_t *by_name = NULL;
@@ -306,7 +316,7 @@ void fleet_expect(struct fleet *fleet, const struct list *names)
 		const json_t *found = look_up(by_name, name, true);
 
 		found = found ? found : look_up(by_short_name, name, true);
-		found = found ? found : look_up(by_name, name, false);
+		found = found ? found : look_up_unclaimed(fleet, by_name, name);
 		if (found) {
 			fleet->hosts[json_integer_value(found)].listed_as = name;
 			continue;
