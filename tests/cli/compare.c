@@ -542,6 +542,39 @@ START_TEST(one_report_does_not_stand_for_two_expected_hosts)
 }
 END_TEST
 
+static const struct {
+	const char *fake;
+	const char *arguments;
+	int status;
+} leftovers[] = {
+	{ "utilization=90", "", 0 },
+	{ "utilization=90;speed=0.5", "--strict", 3 },
+	{ "utilization=90;speed=0.5", "--limit busy=off", 1 },
+	{ "utilization=90;held_mib=100", "", 3 },
+	{ "utilization=90;held_mib=-1", "", 3 },
+	{ "utilization=90;processes=-1", "", 3 },
+};
+
+START_TEST(the_load_of_a_run_that_has_ended_is_not_another_process)
+{
+	make_fleet(leftovers[_i].fake, COPY, 1);
+	make_fleet("", COPY, 1);
+	make_earlier(1);
+	assert_status(compare(leftovers[_i].arguments), leftovers[_i].status);
+}
+END_TEST
+
+START_TEST(a_run_that_may_have_been_disturbed_hides_no_fall)
+{
+	make_fleet("speed=0.5", COPY, 1);
+	make_fleet("", COPY, 1);
+	make_fleet("utilization=90;speed=0.5", COPY, 1);
+	make_earlier(1);
+	make_earlier(2);
+	assert_status(compare(""), 1);
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(a_healthy_fleet_passes),
 	TEST(a_gpu_a_node_and_a_slot_are_told_apart),
@@ -576,5 +609,7 @@ const struct test tests[] = {
 	TEST(an_ecc_error_in_a_memory_test_fails_its_host),
 	TEST(wrong_data_between_peers_cannot_be_turned_off),
 	TEST(one_report_does_not_stand_for_two_expected_hosts),
+	TEST_EACH(the_load_of_a_run_that_has_ended_is_not_another_process, leftovers),
+	TEST(a_run_that_may_have_been_disturbed_hides_no_fall),
 	{ 0 },
 };

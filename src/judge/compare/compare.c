@@ -68,6 +68,16 @@ enum verdict deviation_judge(struct limit limit, double deviation_pct, double no
 	return verdict;
 }
 
+enum verdict sighting_judge(struct comparison *comparison, const struct sighting *sighting,
+			    enum verdict verdict)
+{
+	if (verdict == VERDICT_PASS || !sighting->stirred ||
+	    limits_waive(&comparison->rules->limits, ITEM_BUSY))
+		return verdict;
+	comparison->fleet->devices[sighting->device].in_doubt = true;
+	return VERDICT_UNKNOWN;
+}
+
 void comparison_add(struct comparison *comparison, const struct table *table, json_t *row,
 		    struct fleet_finding finding)
 {

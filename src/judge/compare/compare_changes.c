@@ -43,6 +43,7 @@ static void add_change(struct comparison *comparison, const struct series *serie
 	struct limit limit = limits_get(&comparison->rules->limits, item, NULL);
 	double change_pct = 100 * (after->rate / before->rate - 1);
 	double noise_pct = hypot(before->spread_pct, after->spread_pct);
+	enum verdict verdict = deviation_judge(limit, change_pct, noise_pct);
 	json_auto_t *row = json_object();
 
 	fleet->devices[sighting->device].compared = true;
@@ -54,7 +55,7 @@ static void add_change(struct comparison *comparison, const struct series *serie
 	comparison_put(comparison, row, "change", change_name(limit, change_pct, noise_pct));
 	comparison_add(
 		comparison, &changes_table, row,
-		(struct fleet_finding){ .verdict = deviation_judge(limit, change_pct, noise_pct),
+		(struct fleet_finding){ .verdict = sighting_judge(comparison, sighting, verdict),
 					.scope = SCOPE_CHANGE,
 					.host = fleet->runs[sighting->run].host,
 					.gpu = sighting->index,
@@ -70,14 +71,24 @@ static bool is_copy(const struct fleet *fleet, const struct sample *sample, cons
 	return a->started == b->started && a->words == b->words && sample->rate == of->rate;
 }
 
-/* Of a device's samples, what the newest is set against. NULL if there is none. */
+/*
+ * Of a device's samples, what the newest is set against, or NULL. One that was stirred may be too
+ * low, so it yields to a better one before it.
+ */
 static const struct sample *find_before(const struct fleet *fleet, const struct sample *samples,
 					size_t count)
 {
-	for (size_t i = 1; i < count; i++)
-		if (!is_copy(fleet, &samples[i], samples))
-			return &samples[i];
-	return NULL;
+	const struct sample *best = NULL;
+
+	for (size_t i = 1; i < count; i++) {
+		if (is_copy(fleet, &samples[i], samples))
+			continue;
+		if (!best || samples[i].rate > best->rate)
+			best = &samples[i];
+		if (!sighting_of(fleet, &samples[i])->stirred)
+			break;
+	}
+	return best;
 }
 
 void compare_changes(struct comparison *comparison, struct series *series)

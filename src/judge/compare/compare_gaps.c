@@ -59,6 +59,21 @@ static void carry_problems(struct comparison *comparison, bool *explained)
 	}
 }
 
+static void explain_doubts(struct comparison *comparison)
+{
+	const struct fleet *fleet = comparison->fleet;
+
+	for (size_t i = 0; i < fleet->device_count; i++) {
+		const struct sighting *seen = &fleet->sightings[fleet->devices[i].newest];
+
+		if (fleet->devices[i].in_doubt)
+			add_unknown(comparison, fleet->runs[seen->run].host, seen->index,
+				    item_name(ITEM_BUSY),
+				    "it was under load just before the run, so another process may "
+				    "be why a rate is low");
+	}
+}
+
 static void add_uncompared(struct comparison *comparison, size_t sighting, bool *explained,
 			   const char *cause)
 {
@@ -285,6 +300,7 @@ void compare_gaps(struct comparison *comparison)
 	autofree bool *explained = xcalloc(comparison->fleet->device_count, sizeof(*explained));
 
 	carry_problems(comparison, explained);
+	explain_doubts(comparison);
 	find_uncompared(comparison, explained);
 	find_odd_kinds(comparison);
 	find_missing(comparison);

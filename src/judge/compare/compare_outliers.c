@@ -119,12 +119,13 @@ static void add_row(struct comparison *comparison, const struct series *series, 
 	put_number(own, "value", series_value(series, standing->sample->rate));
 	if (verdict != VERDICT_PASS && !isnan(standing->sample->peer))
 		put_textf(own, "cause", "its slowest pair is with GPU %g", standing->sample->peer);
-	comparison_add(comparison, &compare_table, own,
-		       (struct fleet_finding){ .verdict = verdict,
-					       .scope = standing->scope,
-					       .host = fleet->runs[sighting->run].host,
-					       .gpu = sighting->index,
-					       .deviation_pct = standing->deviation_pct });
+	comparison_add(
+		comparison, &compare_table, own,
+		(struct fleet_finding){ .verdict = sighting_judge(comparison, sighting, verdict),
+					.scope = standing->scope,
+					.host = fleet->runs[sighting->run].host,
+					.gpu = sighting->index,
+					.deviation_pct = standing->deviation_pct });
 }
 
 void compare_outliers(struct comparison *comparison, struct series *series)

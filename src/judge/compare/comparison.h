@@ -56,6 +56,10 @@ double series_value(const struct series *series, double rate);
  */
 enum verdict deviation_judge(struct limit limit, double deviation_pct, double noise_pct);
 
+/* A low rate is only unknown if the GPU was stirred: the process may have come back. */
+enum verdict sighting_judge(struct comparison *comparison, const struct sighting *sighting,
+			    enum verdict verdict);
+
 /* Adds host, gpu, verdict and scope to a row, and the row to a table. Counts the verdict. */
 void comparison_add(struct comparison *comparison, const struct table *table, json_t *row,
 		    struct fleet_finding finding);

@@ -39,6 +39,7 @@ struct fleet_device {
 	size_t newest; /* of its sightings */
 	bool compared; /* with any other, or with itself before */
 	bool in_slow_slot;
+	bool in_doubt; /* a rate is low, but from a sighting that was stirred */
 };
 
 enum trait {
@@ -59,6 +60,7 @@ struct sighting {
 	const char *uuid;
 	const char *task; /* as a run's, for the device */
 	const char *traits[TRAIT_COUNT];
+	bool stirred; /* under load just before the run, with no other sign of a process */
 	bool judged[ITEM_COUNT]; /* by a full check that could test the GPU */
 };
 

@@ -7,6 +7,8 @@
 
 /* From this load just before a run, its rates say more of the other process than of the GPU. */
 #define BUSY_PCT 10
+/* No context fits in this. An idle H200 has 3 MiB in use. */
+#define EMPTY_BYTES (32 * MIB)
 
 static const struct limits usual_limits;
 
@@ -155,11 +157,18 @@ static void take_problems(const struct intake *intake)
 		add_untested(intake, NAN, why_incomplete(report));
 }
 
+/* Then nothing can be running on it, and any load is left from a run that has ended. */
+static bool is_empty(const json_t *gpu)
+{
+	return get_number(gpu, "processes") == 0 && get_number(gpu, "used_bytes") < EMPTY_BYTES;
+}
+
 /* Rates that another process may have disturbed must neither fail a GPU nor move a median. */
 static void leave_out_unfit(const struct intake *intake)
 {
 	json_each(gpu, get(intake->report, "gpus")) {
 		double index = get_number(gpu, "index");
+		bool loaded = get_number(gpu, "utilization_pct") >= BUSY_PCT;
 
 		if (get(gpu, "verdict")) {
 			if (get_flag(gpu, "busy") ||
@@ -167,11 +176,12 @@ static void leave_out_unfit(const struct intake *intake)
 				intake->sightings[gpu_index] = NOBODY;
 		} else if (!get(gpu, "name")) {
 			add_untested(intake, index, get_text(gpu, "reason"));
-		} else if (gpu_is_taken(gpu, &usual_limits) ||
-			   get_number(gpu, "utilization_pct") >= BUSY_PCT) {
+		} else if (gpu_is_taken(gpu, &usual_limits) || (loaded && !is_empty(gpu))) {
 			add_problem(intake, index, VERDICT_UNKNOWN, item_name(ITEM_BUSY),
 				    "another process was using the GPU");
 			intake->sightings[gpu_index] = NOBODY;
+		} else if (intake->sightings[gpu_index] != NOBODY) {
+			intake->fleet->sightings[intake->sightings[gpu_index]].stirred = loaded;
 		}
 	}
 }
