@@ -261,7 +261,7 @@ START_TEST(accepting_a_narrow_slot_does_not_accept_a_narrower_bridge)
 {
 	const char *command = "gpusol check --quick --json --limit pcie-width=8";
 	json_auto_t *report = json_deep_copy(
-		shell(SMALL_GPU "pcie_width=8;pinned_gbps=26", "%s", command).report);
+		shell(SMALL_GPU "pcie_width=8;pinned_gbps=13", "%s", command).report);
 	json_t *bridge =
 		parse_json("{\"gpu\": 0, \"bridge\": \"b\", \"port\": \"p\", \"width\": 4}");
 
@@ -275,6 +275,7 @@ START_TEST(accepting_a_narrow_slot_does_not_accept_a_narrower_bridge)
 	}
 	ck_assert_str_eq(verdict_on(report), "fail");
 	assert_near(item_of(report, 0, "pcie-width"), "value", 4, 0.01);
+	assert_text(item_of(report, 0, "pcie-width"), "cause", _i ? "slot" : "narrow link");
 }
 END_TEST
 

@@ -81,7 +81,11 @@ static void judge_training(struct hearing *hearing, const struct aspect *aspect)
 	double card = card_best(hearing, aspect);
 	struct finding finding;
 
-	if (*bridge && (!degraded || hearing->criteria->limits.items[aspect->item].given))
+	/* A given limit may accept that link, but not a bridge that allows still less. */
+	if (*bridge && hearing->criteria->limits.items[aspect->item].given &&
+	    get_number(link, aspect->path) < value)
+		degraded = NULL;
+	if (!degraded && *bridge)
 		value = fmin(value, get_number(link, aspect->path));
 	finding = finding_on(hearing, aspect->item, value);
 	if (isnan(value) || (!finding.limit.given && !get(judged, aspect->capable))) {
