@@ -21,8 +21,7 @@ struct pairs {
 	struct pair *items;
 	size_t count;
 	unsigned *bad; /* for each GPU of the dossier, the pairs with it that do not pass */
-	const json_t **unheard; /* likewise, a corrupt row that is its fault, and that the item
-				   leaves out */
+	const json_t **unheard; /* and what pairs_unheard() gives for it */
 };
 
 /* Every ordered pair of the GPUs that were idle and came through their own tests. */
