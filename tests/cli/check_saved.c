@@ -218,6 +218,67 @@ START_TEST(a_mistake_is_named_and_nothing_is_printed)
 }
 END_TEST
 
+START_TEST(an_unlike_baseline_is_unknown_for_the_links_alone)
+{
+	save("", "gpusol check --quick");
+
+	struct result run = shell(
+		SMALL_GPU "name=Other",
+		"gpusol check --quick --json --baseline saved.json --limit baseline-memory=off");
+
+	assert_status(run, 3);
+	assert_text(item_of(run.report, 0, "baseline-link"), "cause", "unlike baseline");
+}
+END_TEST
+
+START_TEST(a_report_without_a_count_does_not_meet_an_expected_one)
+{
+	save("", "gpusol check --quick");
+
+	struct result run = shell("", "sed s/visible_gpus/other/ saved.json | gpusol check --from "
+				      "- --expect-gpus 8 --json");
+
+	assert_status(run, 3);
+	assert_text(item_of(run.report, -1, "gpus"), "cause", "bad report");
+}
+END_TEST
+
+START_TEST(gpus_with_blanked_uuids_are_still_held_to_their_like)
+{
+	save("gpus=4;1:speed=0.945", "gpusol check --quick");
+
+	struct result run = shell(
+		"", "sed 's/GPU-ab[-0-9a-f]*/redacted/' saved.json | gpusol check --from - --json");
+
+	assert_text(report_gpu(run.report, 1), "uuid", "redacted");
+	assert_text(item_of(run.report, 1, "like-memory"), "verdict", "fail");
+	assert_text(report_gpu(run.report, 0), "verdict", "pass");
+}
+END_TEST
+
+/* The bridge has either lost its lanes, or never had them. */
+START_TEST(accepting_a_narrow_slot_does_not_accept_a_narrower_bridge)
+{
+	const char *command = "gpusol check --quick --json --limit pcie-width=8";
+	json_auto_t *report = json_deep_copy(
+		shell(SMALL_GPU "pcie_width=8;pinned_gbps=13", "%s", command).report);
+	json_t *bridge =
+		parse_json("{\"gpu\": 0, \"bridge\": \"b\", \"port\": \"p\", \"width\": 4}");
+
+	put_number(bridge, "capable_width", _i ? 4 : 16);
+	json_array_append(report_rows(report, "host_path"), bridge);
+	json_each(link, report_rows(report, "host_link")) {
+		put_number(link, "path_width", 4);
+		put_number(link, "ceiling_gbps", 15.75);
+		put_text(link, "slowest_port", "p");
+		put_text(link, "limited_by", _i ? "p" : NULL);
+	}
+	ck_assert_str_eq(verdict_on(report), "fail");
+	assert_near(item_of(report, 0, "pcie-width"), "value", 4, 0.01);
+	assert_text(item_of(report, 0, "pcie-width"), "cause", _i ? "slot" : "narrow link");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(judging_again_changes_nothing),
 	TEST(other_limits_give_other_verdicts),
@@ -228,5 +289,9 @@ const struct test tests[] = {
 	TEST(no_row_can_end_in_an_error_unnoticed),
 	TEST(a_report_cannot_put_words_in_the_command),
 	TEST_EACH(a_mistake_is_named_and_nothing_is_printed, mistakes),
+	TEST(an_unlike_baseline_is_unknown_for_the_links_alone),
+	TEST(a_report_without_a_count_does_not_meet_an_expected_one),
+	TEST(gpus_with_blanked_uuids_are_still_held_to_their_like),
+	TEST_ROUNDS(accepting_a_narrow_slot_does_not_accept_a_narrower_bridge, 2),
 	{ 0 },
 };

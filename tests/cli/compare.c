@@ -6,6 +6,7 @@
 #define COPY "gpusol -m driver --src-offset 0 --json"
 #define PEER "gpusol peer -m driver --json"
 #define FOUR "gpus=4"
+#define WRONG_PAIR "gpus=3;1:peer_corrupt.2=*"
 
 static json_t *fleet;
 
@@ -162,6 +163,7 @@ static const struct {
 } odd_hosts[] = {
 	{ FOUR, COPY " -s 512K", 3, "no other host has measured 'copy 512 KiB copy driver'" },
 	{ FOUR, "gpusol -m graph --json", 3, "no other host has measured" },
+	{ FOUR ";speed=0.5", "gpusol memory --json", 3, "no other host has measured 'memory" },
 	{ "gpus=3", COPY, 3, "3 of its GPUs are reported, where other hosts have 4" },
 	{ "gpus=0", COPY, 3, "unknown (tested) on n3" },
 	{ FOUR ";2:fail=cuMemAlloc*", COPY, 3, "unknown (tested) on n3, GPU 2" },
@@ -385,6 +387,10 @@ static const struct {
 	{ "stuck=2", "processes=1", "", 1 },
 	{ "stuck=2", "", "", 0 },
 	{ "speed=0.6", "", "--quick", 0 },
+	{ "slow=2", "slow=2", "--limit region=off", 1 },
+	{ WRONG_PAIR, WRONG_PAIR, "--gpu 1", 1 },
+	{ WRONG_PAIR, WRONG_PAIR, "--gpu 0,1", 1 },
+	{ WRONG_PAIR, "gpus=3", "", 0 },
 };
 
 START_TEST(a_check_clears_only_what_it_tested)
@@ -490,6 +496,85 @@ START_TEST(a_mistake_is_named)
 }
 END_TEST
 
+START_TEST(a_report_that_is_read_twice_is_not_its_own_before)
+{
+	make_fleet("", COPY, 1);
+	assert_status(compare("fleet"), 3);
+	make_fleet("", COPY, 1);
+	make_earlier(1);
+	scale(0, EVERY_GPU, 0.5);
+	assert_status(compare("fleet"), 1);
+}
+END_TEST
+
+START_TEST(a_mig_slice_does_not_vouch_for_another_of_its_card)
+{
+	make_fleet("mig=1", COPY, 1);
+	make_fleet("mig=1;speed=0.5", COPY, 1);
+	make_earlier(1);
+	assert_status(compare(""), 0);
+	put_text(report_gpu(host(1), 0), "uuid", "MIG-other");
+	assert_status(compare(""), 1);
+}
+END_TEST
+
+START_TEST(an_ecc_error_in_a_memory_test_fails_its_host)
+{
+	make_fleet("ecc_errors=2", "gpusol memory --json", 2);
+	make_fleet("then_at=nvmlDeviceGetPcieReplayCounter;then=ecc_errors=2",
+		   "gpusol memory --json || true", 1);
+	ck_assert_str_eq(compare("--bad-hosts").out, "n2\n");
+}
+END_TEST
+
+START_TEST(wrong_data_between_peers_cannot_be_turned_off)
+{
+	make_fleet(WRONG_PAIR, "gpusol check --json || true", 1);
+	assert_status(compare("--limit peer=off"), 1);
+}
+END_TEST
+
+START_TEST(one_report_does_not_stand_for_two_expected_hosts)
+{
+	make_fleet("", COPY, 2);
+	write_file("hosts", "n0.east N0.east n0.west n1 n1.east");
+	ck_assert_str_eq(compare("--expect-hosts hosts --bad-hosts=unknown").out, "n0.west\n");
+}
+END_TEST
+
+static const struct {
+	const char *fake;
+	const char *arguments;
+	int status;
+} leftovers[] = {
+	{ "utilization=90", "", 0 },
+	{ "utilization=90;speed=0.5", "--strict", 3 },
+	{ "utilization=90;speed=0.5", "--limit busy=off", 1 },
+	{ "utilization=90;held_mib=100", "", 3 },
+	{ "utilization=90;held_mib=-1", "", 3 },
+	{ "utilization=90;processes=-1", "", 3 },
+};
+
+START_TEST(the_load_of_a_run_that_has_ended_is_not_another_process)
+{
+	make_fleet(leftovers[_i].fake, COPY, 1);
+	make_fleet("", COPY, 1);
+	make_earlier(1);
+	assert_status(compare(leftovers[_i].arguments), leftovers[_i].status);
+}
+END_TEST
+
+START_TEST(a_run_that_may_have_been_disturbed_hides_no_fall)
+{
+	make_fleet("speed=0.5", COPY, 1);
+	make_fleet("", COPY, 1);
+	make_fleet("utilization=90;speed=0.5", COPY, 1);
+	make_earlier(1);
+	make_earlier(2);
+	assert_status(compare(""), 1);
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST(a_healthy_fleet_passes),
 	TEST(a_gpu_a_node_and_a_slot_are_told_apart),
@@ -519,5 +604,12 @@ const struct test tests[] = {
 	TEST(a_longer_latency_is_the_worse_one),
 	TEST_EACH(the_verdicts_of_check_carry_over_unless_a_slot_explains_them, checked),
 	TEST_EACH(a_mistake_is_named, mistakes),
+	TEST(a_report_that_is_read_twice_is_not_its_own_before),
+	TEST(a_mig_slice_does_not_vouch_for_another_of_its_card),
+	TEST(an_ecc_error_in_a_memory_test_fails_its_host),
+	TEST(wrong_data_between_peers_cannot_be_turned_off),
+	TEST(one_report_does_not_stand_for_two_expected_hosts),
+	TEST_EACH(the_load_of_a_run_that_has_ended_is_not_another_process, leftovers),
+	TEST(a_run_that_may_have_been_disturbed_hides_no_fall),
 	{ 0 },
 };

@@ -42,6 +42,20 @@ static void judge_wrong_data(struct hearing *hearing)
 			    finding.value == 1 ? "" : "s", where);
 }
 
+static void judge_wrong_pair(struct hearing *hearing, const json_t *row)
+{
+	struct finding finding = finding_of(
+		ITEM_DATA, VERDICT_FAIL, diagnosis(CAUSE_PEER_DATA, "%s", get_text(row, "reason")));
+	double from = get_number(row, "gpu");
+	double to = get_number(row, "peer");
+
+	finding.command = "peer";
+	finding.peer =
+		report_gpu(hearing->report, is_about(row, hearing->evidence->gpu) ? to : from);
+	finding_add(hearing, finding, "a %s by GPU %g with GPU %g gave wrong data",
+		    get_text(row, "direction"), from, to);
+}
+
 /* Up to the first gap, and counting no region twice. */
 static double covered_bytes(const struct evidence *evidence)
 {
@@ -108,10 +122,12 @@ static void judge_ecc(struct hearing *hearing, bool faults_only)
 		hearing->lacking[ITEM_ECC] = true;
 }
 
-void judge_integrity(struct hearing *hearing, bool faults_only)
+void judge_integrity(struct hearing *hearing, const json_t *wrong_pair, bool faults_only)
 {
 	if (hearing->evidence->corrupt)
 		judge_wrong_data(hearing);
+	else if (wrong_pair)
+		judge_wrong_pair(hearing, wrong_pair);
 	else if (!faults_only)
 		judge_data(hearing);
 	judge_ecc(hearing, faults_only);
@@ -152,13 +168,13 @@ static void judge_remap(struct hearing *hearing)
 		finding_missing(hearing, ITEM_ROW_REMAP, evidence->nvml_failure);
 }
 
-static void judge_reading(struct hearing *hearing, enum item item, double value, const char *what,
-			  const char *of)
+static void judge_reading(struct hearing *hearing, enum item item, double value, unsigned readings,
+			  const char *what, const char *of)
 {
 	const struct evidence *evidence = hearing->evidence;
 	struct finding finding = finding_on(hearing, item, value);
 
-	finding.attempts = evidence->load.readings;
+	finding.attempts = readings;
 	finding.diagnosis = diagnose_device(evidence);
 	finding.command = "memory --duration 10";
 	if (!evidence->load.readings)
@@ -178,8 +194,8 @@ void judge_sensors(struct hearing *hearing)
 			       : get_number(evidence->gpu, "rated_clock_mhz");
 
 	judge_reading(hearing, ITEM_MEMORY_CLOCK, 100 * evidence->load.memory_mhz / rated,
-		      "the memory clock is", "its rating");
-	judge_reading(hearing, ITEM_SLOWDOWN, evidence->load.slowdown_pct, "it slows down in",
-		      "the readings");
+		      evidence->load.clock_readings, "the memory clock is", "its rating");
+	judge_reading(hearing, ITEM_SLOWDOWN, evidence->load.slowdown_pct,
+		      evidence->load.slowdown_readings, "it slows down in", "the readings");
 	judge_remap(hearing);
 }

@@ -43,6 +43,7 @@ static void add_change(struct comparison *comparison, const struct series *serie
 	struct limit limit = limits_get(&comparison->rules->limits, item, NULL);
 	double change_pct = 100 * (after->rate / before->rate - 1);
 	double noise_pct = hypot(before->spread_pct, after->spread_pct);
+	enum verdict verdict = deviation_judge(limit, change_pct, noise_pct);
 	json_auto_t *row = json_object();
 
 	fleet->devices[sighting->device].compared = true;
@@ -54,11 +55,40 @@ static void add_change(struct comparison *comparison, const struct series *serie
 	comparison_put(comparison, row, "change", change_name(limit, change_pct, noise_pct));
 	comparison_add(
 		comparison, &changes_table, row,
-		(struct fleet_finding){ .verdict = deviation_judge(limit, change_pct, noise_pct),
+		(struct fleet_finding){ .verdict = sighting_judge(comparison, sighting, verdict),
 					.scope = SCOPE_CHANGE,
 					.host = fleet->runs[sighting->run].host,
 					.gpu = sighting->index,
 					.deviation_pct = change_pct });
+}
+
+/* A report can be read twice, as through a link named latest.json. */
+static bool is_copy(const struct fleet *fleet, const struct sample *sample, const struct sample *of)
+{
+	const struct run *a = &fleet->runs[sighting_of(fleet, sample)->run];
+	const struct run *b = &fleet->runs[sighting_of(fleet, of)->run];
+
+	return a->started == b->started && a->words == b->words && sample->rate == of->rate;
+}
+
+/*
+ * Of a device's samples, what the newest is set against, or NULL. One that was stirred may be too
+ * low, so it yields to a better one before it.
+ */
+static const struct sample *find_before(const struct fleet *fleet, const struct sample *samples,
+					size_t count)
+{
+	const struct sample *best = NULL;
+
+	for (size_t i = 1; i < count; i++) {
+		if (is_copy(fleet, &samples[i], samples))
+			continue;
+		if (!best || samples[i].rate > best->rate)
+			best = &samples[i];
+		if (!sighting_of(fleet, &samples[i])->stirred)
+			break;
+	}
+	return best;
 }
 
 void compare_changes(struct comparison *comparison, struct series *series)
@@ -73,8 +103,11 @@ void compare_changes(struct comparison *comparison, struct series *series)
 
 		while (end < series->count && sighting_of(fleet, &samples[end])->device == device)
 			end++;
-		if (end - first > 1)
-			add_change(comparison, series, &samples[first + 1], &samples[first]);
+
+		const struct sample *before = find_before(fleet, &samples[first], end - first);
+
+		if (before)
+			add_change(comparison, series, before, &samples[first]);
 		samples[kept++] = samples[first];
 	}
 	series->count = kept;

@@ -25,6 +25,8 @@ static bool is_overruled(const struct comparison *comparison, const struct probl
 	bool in_slow_slot = problem->sighting != NOBODY &&
 			    fleet->devices[fleet->sightings[problem->sighting].device].in_slow_slot;
 
+	if (problem->wrong_pair)
+		return false;
 	for (enum item item = 0; item < ITEM_COUNT; item++) {
 		bool of_likes = item == ITEM_LIKE_MEMORY || item == ITEM_LIKE_LINK;
 
@@ -57,6 +59,21 @@ static void carry_problems(struct comparison *comparison, bool *explained)
 	}
 }
 
+static void explain_doubts(struct comparison *comparison)
+{
+	const struct fleet *fleet = comparison->fleet;
+
+	for (size_t i = 0; i < fleet->device_count; i++) {
+		const struct sighting *seen = &fleet->sightings[fleet->devices[i].newest];
+
+		if (fleet->devices[i].in_doubt)
+			add_unknown(comparison, fleet->runs[seen->run].host, seen->index,
+				    item_name(ITEM_BUSY),
+				    "it was under load just before the run, so another process may "
+				    "be why a rate is low");
+	}
+}
+
 static void add_uncompared(struct comparison *comparison, size_t sighting, bool *explained,
 			   const char *cause)
 {
@@ -69,19 +86,24 @@ static void add_uncompared(struct comparison *comparison, size_t sighting, bool 
 	explained[seen->device] = true;
 }
 
+static int compare_kinds(const void *left, const void *right)
+{
+	return strcmp(((const struct series *)left)->kind, ((const struct series *)right)->kind);
+}
+
 /* The series of one table and one kind of GPU lie together. */
 static int compare_families(const void *left, const void *right)
 {
 	const struct series *a = left;
 	const struct series *b = right;
-	int order = strcmp(a->kind, b->kind);
+	int order = compare_kinds(a, b);
 
 	return order ? order : strcmp(a->table, b->table);
 }
 
 /*
- * A host that used another size than all the rest agrees with itself, however slow it is.
- * `shared` has, for each device, the last family in which it met another host.
+ * A host that used another size or command than all the rest agrees with itself, however slow it
+ * is. `shared` has, for each device, the last family in which it met another host.
  */
 static void find_loners(struct comparison *comparison, const struct series *family, size_t count,
 			const struct series **shared, bool *explained)
@@ -111,20 +133,30 @@ static void find_loners(struct comparison *comparison, const struct series *fami
 	}
 }
 
-static void find_uncompared(struct comparison *comparison, bool *explained)
+/* A family is a stretch of the sorted series that `differ` takes for equal. */
+static void search_families(struct comparison *comparison, const struct series *sorted,
+			    int (*differ)(const void *, const void *), bool *explained)
 {
 	const struct fleet *fleet = comparison->fleet;
 	autofree const struct series **shared = xcalloc(fleet->device_count, sizeof(void *));
+
+	for (size_t first = 0, end = 0; first < fleet->series_count; first = end) {
+		while (end < fleet->series_count && !differ(&sorted[first], &sorted[end]))
+			end++;
+		find_loners(comparison, &sorted[first], end - first, shared, explained);
+	}
+}
+
+static void find_uncompared(struct comparison *comparison, bool *explained)
+{
+	const struct fleet *fleet = comparison->fleet;
 	autofree struct series *sorted = xcalloc(fleet->series_count, sizeof(*sorted));
 
 	for (size_t i = 0; i < fleet->series_count; i++)
 		sorted[i] = fleet->series[i];
 	qsort(sorted, fleet->series_count, sizeof(*sorted), compare_families);
-	for (size_t first = 0, end = 0; first < fleet->series_count; first = end) {
-		while (end < fleet->series_count && !compare_families(&sorted[first], &sorted[end]))
-			end++;
-		find_loners(comparison, &sorted[first], end - first, shared, explained);
-	}
+	search_families(comparison, sorted, compare_families, explained);
+	search_families(comparison, sorted, compare_kinds, explained);
 	for (size_t i = 0; i < fleet->device_count; i++)
 		if (!fleet->devices[i].compared)
 			add_uncompared(
@@ -268,6 +300,7 @@ void compare_gaps(struct comparison *comparison)
 	autofree bool *explained = xcalloc(comparison->fleet->device_count, sizeof(*explained));
 
 	carry_problems(comparison, explained);
+	explain_doubts(comparison);
 	find_uncompared(comparison, explained);
 	find_odd_kinds(comparison);
 	find_missing(comparison);

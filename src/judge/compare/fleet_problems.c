@@ -2,11 +2,15 @@
 #include <math.h>
 
 #include "base/alloc.h"
-#include "judge/check/evidence.h"
+#include "judge/check/cause.h"
 #include "judge/compare/fleet.h"
 
 /* From this load just before a run, its rates say more of the other process than of the GPU. */
 #define BUSY_PCT 10
+/* No context fits in this. An idle H200 has 3 MiB in use. */
+#define EMPTY_BYTES (32 * MIB)
+
+static const struct limits usual_limits;
 
 /* A report as it is being added. */
 struct intake {
@@ -16,8 +20,8 @@ struct intake {
 	size_t *sightings; /* for each of its GPUs; NOBODY for one that did not answer */
 };
 
-static void add_problem(const struct intake *intake, double gpu, enum verdict verdict,
-			const char *item, const char *cause)
+static struct problem *add_problem(const struct intake *intake, double gpu, enum verdict verdict,
+				   const char *item, const char *cause)
 {
 	size_t place = fleet_gpu_place(intake->report, gpu);
 	struct problem problem = {
@@ -30,11 +34,25 @@ static void add_problem(const struct intake *intake, double gpu, enum verdict ve
 	};
 
 	array_append(intake->fleet->problems, intake->fleet->problem_count, problem);
+	return &intake->fleet->problems[intake->fleet->problem_count - 1];
 }
 
 static void add_untested(const struct intake *intake, double gpu, const char *cause)
 {
 	add_problem(intake, gpu, VERDICT_UNKNOWN, item_name(ITEM_TESTED), cause);
+}
+
+static bool is_of_wrong_pair(const json_t *report, const json_t *finding)
+{
+	double gpu = get_number(finding, "gpu");
+
+	if (!has_text(finding, "cause", cause_name(CAUSE_PEER_DATA)))
+		return false;
+	json_each(row, report_rows(report, "peer"))
+		if (has_text(row, "status", status_name(STATUS_CORRUPT)) &&
+		    (get_number(row, "gpu") == gpu || get_number(row, "peer") == gpu))
+			return true;
+	return false;
 }
 
 static void take_verdicts(const struct intake *intake, const json_t *rows)
@@ -48,8 +66,10 @@ static void take_verdicts(const struct intake *intake, const json_t *rows)
 		autofree char *cause = xasprintf("%s (%s)", get_text(row, "finding"),
 						 get(row, "evidence") ? get_text(row, "evidence")
 								      : get_text(row, "cause"));
+		struct problem *problem = add_problem(intake, get_number(row, "gpu"), verdict,
+						      get_text(row, "item"), cause);
 
-		add_problem(intake, get_number(row, "gpu"), verdict, get_text(row, "item"), cause);
+		problem->wrong_pair = is_of_wrong_pair(intake->report, row);
 	}
 }
 
@@ -64,6 +84,23 @@ static void take_failed_rows(const struct intake *intake, const json_t *rows)
 		else if (get(row, "status") && !row_is_ok(row) &&
 			 !has_text(row, "status", status_name(STATUS_SKIPPED)))
 			add_untested(intake, gpu, get_text(row, "reason"));
+	}
+}
+
+/* gpusol memory fails for these, though every row of its report may be ok. */
+static void take_ecc_errors(const struct intake *intake)
+{
+	if (!report_find_table(intake->report, "health"))
+		return;
+
+	scoped(dossier_free) struct dossier dossier = dossier_gather(intake->report, &usual_limits);
+
+	for (size_t i = 0; i < dossier.count; i++) {
+		const struct evidence *evidence = &dossier.gpus[i];
+
+		if (evidence->ecc_failure || evidence_rise(evidence, "ecc_uncorrected") > 0)
+			add_problem(intake, get_number(evidence->gpu, "index"), VERDICT_FAIL,
+				    item_name(ITEM_ECC), "it had an uncorrectable ECC error");
 	}
 }
 
@@ -109,6 +146,7 @@ static void take_problems(const struct intake *intake)
 	} else {
 		json_each(table, get(report, "tables"))
 			take_failed_rows(intake, get(table, "rows"));
+		take_ecc_errors(intake);
 		take_skipped_gpus(intake);
 	}
 	for (size_t i = before; i < intake->fleet->problem_count; i++)
@@ -119,13 +157,18 @@ static void take_problems(const struct intake *intake)
 		add_untested(intake, NAN, why_incomplete(report));
 }
 
+/* Then nothing can be running on it, and any load is left from a run that has ended. */
+static bool is_empty(const json_t *gpu)
+{
+	return get_number(gpu, "processes") == 0 && get_number(gpu, "used_bytes") < EMPTY_BYTES;
+}
+
 /* Rates that another process may have disturbed must neither fail a GPU nor move a median. */
 static void leave_out_unfit(const struct intake *intake)
 {
-	static const struct limits usual_limits;
-
 	json_each(gpu, get(intake->report, "gpus")) {
 		double index = get_number(gpu, "index");
+		bool loaded = get_number(gpu, "utilization_pct") >= BUSY_PCT;
 
 		if (get(gpu, "verdict")) {
 			if (get_flag(gpu, "busy") ||
@@ -133,11 +176,12 @@ static void leave_out_unfit(const struct intake *intake)
 				intake->sightings[gpu_index] = NOBODY;
 		} else if (!get(gpu, "name")) {
 			add_untested(intake, index, get_text(gpu, "reason"));
-		} else if (gpu_is_taken(gpu, &usual_limits) ||
-			   get_number(gpu, "utilization_pct") >= BUSY_PCT) {
+		} else if (gpu_is_taken(gpu, &usual_limits) || (loaded && !is_empty(gpu))) {
 			add_problem(intake, index, VERDICT_UNKNOWN, item_name(ITEM_BUSY),
 				    "another process was using the GPU");
 			intake->sightings[gpu_index] = NOBODY;
+		} else if (intake->sightings[gpu_index] != NOBODY) {
+			intake->fleet->sightings[intake->sightings[gpu_index]].stirred = loaded;
 		}
 	}
 }
