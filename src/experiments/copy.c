@@ -148,7 +148,7 @@ static double run_trial(struct job *job, const struct workspace *space, struct t
 	if (!job_begin(job, &copy_table, row, "measuring a %s of %s by %s", op_name(trial->op),
 		       format_size(bytes).text, name.text))
 		return NAN;
-	if (workspace_holds(space, bytes, &err) == 0 && search_complete(&transfer, &err) == 0)
+	if (workspace_holds(space, bytes, &err) == 0 && search_fastest(&transfer, &err) == 0)
 		rates_measure(job, transfer, sampling, row, &err);
 	trial->chosen = transfer.means;
 	/* Reads are what a power cap slows, and it lingers for a moment after the load. */

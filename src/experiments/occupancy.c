@@ -109,8 +109,11 @@ static void add_kernel(struct curve *curve, struct gpu *gpu, const struct kernel
 
 static bool is_wanted(const struct plan *plan, const struct kernel *kernel)
 {
-	/* The one-byte kernel and the shifting ones are for ragged ranges, and are no family. */
-	bool usual = kernel->op == OP_COPY && kernel->align > 1;
+	/*
+	 * The one-byte kernel and the shifting ones are for ragged ranges, and are no family. What
+	 * a paced one has in flight is set by its timetable.
+	 */
+	bool usual = kernel->op == OP_COPY && kernel->align > 1 && kernel->layout != KERNEL_PACED;
 
 	for (size_t i = 0; i < plan->method_count; i++)
 		if (plan->methods[i].kernel == kernel ||

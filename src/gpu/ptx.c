@@ -126,6 +126,12 @@ static bool set_number(struct token pair, const char *key, unsigned *value)
 
 static bool set_attribute(struct kernel *kernel, struct token pair)
 {
+	static const char *const layouts[] = {
+		[KERNEL_STRIDE] = "layout=stride",
+		[KERNEL_TILE] = "layout=tile",
+		[KERNEL_PACED] = "layout=paced",
+	};
+
 	for (enum op op = OP_COPY; op <= OP_HELPER; op++) {
 		autofree char *spelling = xasprintf("op=%s", op_name(op));
 
@@ -134,9 +140,11 @@ static bool set_attribute(struct kernel *kernel, struct token pair)
 			return true;
 		}
 	}
-	if (token_is(pair, "layout=tile") || token_is(pair, "layout=stride")) {
-		kernel->tiled = token_is(pair, "layout=tile");
-		return true;
+	for (enum kernel_layout layout = 0; layout < ARRAY_SIZE(layouts); layout++) {
+		if (token_is(pair, layouts[layout])) {
+			kernel->layout = layout;
+			return true;
+		}
 	}
 	return set_number(pair, "access=", &kernel->access) ||
 	       set_number(pair, "unroll=", &kernel->unroll) ||
@@ -175,12 +183,14 @@ static int scan_entry(struct scanner *in, struct kernel *kernel, struct error *e
 	memcpy(kernel->name, name.text, name.length);
 	if (description && describe(in, description, kernel, err) < 0)
 		return -1;
-	if (kernel->op == OP_COPY && words != 3)
+	if (kernel->layout == KERNEL_PACED && (kernel->op != OP_COPY || words != 4))
+		return scan_error(in, name, "layout=paced is for a copy that takes four .u64", err);
+	if (kernel->layout != KERNEL_PACED && kernel->op == OP_COPY && words != 3)
 		return scan_error(in, name, "a copy takes (dst, src, bytes) as three .u64", err);
 	if ((kernel->op == OP_READ || kernel->op == OP_WRITE) && words != 6)
 		return scan_error(in, name, "a read or a write takes six .u64", err);
-	if (kernel->tiled && !kernel->access)
-		return scan_error(in, name, "layout=tile needs access=BYTES", err);
+	if (kernel->layout != KERNEL_STRIDE && !kernel->access)
+		return scan_error(in, name, "this layout needs access=BYTES", err);
 	return 1;
 }
 

@@ -17,11 +17,17 @@ enum op {
 
 const char *op_name(enum op op);
 
+enum kernel_layout {
+	KERNEL_STRIDE, /* the grid fills the GPU once, and its blocks loop */
+	KERNEL_TILE,   /* a block moves one tile, so the grid must cover the range */
+	KERNEL_PACED,  /* as stride, by a timetable that the memory's peak sets */
+};
+
 /* An entry and its "// gpusol:" line. Without that line it is a grid-stride copy. */
 struct kernel {
 	char name[KERNEL_NAME_LIMIT + 1];
 	enum op op;
-	bool tiled;       /* a block moves one tile, so the grid must cover the range */
+	enum kernel_layout layout;
 	unsigned access;  /* bytes in one load or store; 0 if unknown */
 	unsigned unroll;  /* accesses that a thread has in flight */
 	unsigned align;   /* source and destination must be alike modulo this */

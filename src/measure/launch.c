@@ -1,5 +1,7 @@
 #include "measure/launch.h"
 
+#include <math.h>
+
 #define WARP_THREADS 32
 #define EDGE_THREADS 256
 /* A tuned kernel starts on such a boundary, so that no warp straddles cache lines. */
@@ -64,6 +66,13 @@ static int pad(struct launch *launch, unsigned most, struct error *err)
 	return resident_blocks(launch, low, &launch->blocks_per_sm, err);
 }
 
+static double rated_gbps(const struct launch *launch)
+{
+	const struct device *device = &launch->gpu->device;
+
+	return device_peak_gbps(device, device->clock_khz / 1e3);
+}
+
 int launch_prepare(struct launch *launch, struct gpu *gpu, const struct kernel *kernel,
 		   struct shape shape, struct error *err)
 {
@@ -75,6 +84,9 @@ int launch_prepare(struct launch *launch, struct gpu *gpu, const struct kernel *
 	int most_threads;
 
 	*launch = (struct launch){ .gpu = gpu, .kernel = kernel, .threads = shape.threads };
+	if (kernel->layout == KERNEL_PACED && isnan(rated_gbps(launch)))
+		return fail(err, STATUS_SKIPPED, "%s needs the memory's clock and bus width",
+			    kernel->name);
 	if (module_function(gpu, kernel->name, &launch->function, err) < 0 ||
 	    module_function(gpu, edges[kernel->op], &launch->edge, err) < 0 ||
 	    CU(err, cuFuncGetAttribute(&most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
@@ -90,7 +102,7 @@ int launch_prepare(struct launch *launch, struct gpu *gpu, const struct kernel *
 		return fail(err, STATUS_SKIPPED, "no block of %s fits on an SM", kernel->name);
 	if (!shape.blocks_per_sm || shape.blocks_per_sm >= launch->blocks_per_sm)
 		return 0;
-	if (kernel->tiled)
+	if (kernel->layout == KERNEL_TILE)
 		return pad(launch, shape.blocks_per_sm, err);
 	launch->blocks_per_sm = shape.blocks_per_sm;
 	return 0;
@@ -117,10 +129,17 @@ static int submit_part(const struct launch *launch, bool edge, const struct oper
 		return module_launch(launch->edge, (bytes - 1) / EDGE_THREADS + 1, EDGE_THREADS, 0,
 				     stream, parameters, err);
 
-	uint64_t blocks = launch->kernel->tiled
+	uint64_t blocks = launch->kernel->layout == KERNEL_TILE
 				  ? (bytes - 1) / block_bytes(launch) + 1
 				  : (uint64_t)launch->gpu->device.sm_count * launch->blocks_per_sm;
+	uint64_t peak_ns;
 
+	/* How long one tile for each block takes to read and to write, at the peak. */
+	if (launch->kernel->layout == KERNEL_PACED) {
+		peak_ns =
+			(uint64_t)((double)(2 * blocks * block_bytes(launch)) / rated_gbps(launch));
+		parameters[3] = &peak_ns;
+	}
 	return module_launch(launch->function, blocks, launch->threads, launch->padding, stream,
 			     parameters, err);
 }
@@ -147,6 +166,8 @@ int launch_submit(const struct launch *launch, const struct operands *operands, 
 
 uint64_t launch_inflight_bytes(const struct launch *launch)
 {
+	if (launch->kernel->layout == KERNEL_PACED)
+		return 0;
 	return block_bytes(launch) * launch->blocks_per_sm;
 }
 

@@ -39,7 +39,7 @@ int launch_prepare(struct launch *launch, struct gpu *gpu, const struct kernel *
 int launch_submit(const struct launch *launch, const struct operands *operands, CUstream stream,
 		  struct error *err);
 
-/* Bytes that the resident blocks of one SM ask for before they wait. 0 if unknown. */
+/* Bytes that the resident blocks of one SM ask for before they wait. 0 if unknown, or paced. */
 uint64_t launch_inflight_bytes(const struct launch *launch);
 
 /* Resident warps, as a percentage of what an SM can hold. */

@@ -8,10 +8,13 @@
 #include "measure/timing.h"
 #include "measure/verify.h"
 
-/* Every candidate runs a short heat, on a range that is large only beside L2. */
+/*
+ * Every candidate runs a short heat, on a range that is large only beside L2. The memory pauses
+ * every 100 us, so a sample must span several pauses: one more or less would decide the heat.
+ */
 #define HEAT_L2_MULTIPLE 16
 #define HEAT_LEAST_BYTES (256 * MIB)
-#define HEAT ((struct sampling){ .count = 3, .seconds = 1e-4 })
+#define HEAT ((struct sampling){ .count = 3, .seconds = 4e-4 })
 
 /* The fastest few then run at full size, where the tenths of a percent between them show. */
 #define FINALISTS 4
@@ -56,10 +59,11 @@ static void enter_shapes(struct field *field, const struct kernel *kernel)
 {
 	static const unsigned threads[] = { 128, 256, 320, 512, 1024 };
 	static const unsigned blocks[] = { 0, 24, 20, 16, 6, 4 };
+	size_t limits = kernel->layout == KERNEL_PACED ? 1 : ARRAY_SIZE(blocks);
 
 	for (size_t i = 0; !kernel->threads && i < ARRAY_SIZE(threads); i++)
 		enter(field, kernel, (struct shape){ .threads = threads[i] });
-	for (size_t i = 0; kernel->threads && i < ARRAY_SIZE(blocks); i++)
+	for (size_t i = 0; kernel->threads && i < limits; i++)
 		enter(field, kernel,
 		      (struct shape){ .threads = kernel->threads, .blocks_per_sm = blocks[i] });
 }
@@ -81,7 +85,7 @@ static bool is_contender(const struct kernel *kernel, const struct transfer *tra
 	return alike == (kernel->align == WIDE_ACCESS);
 }
 
-static void enter_all(struct field *field, const struct transfer *transfer)
+static void enter_all(struct field *field, const struct transfer *transfer, bool paced)
 {
 	const struct kernel *named = transfer->means.kernel;
 
@@ -90,7 +94,7 @@ static void enter_all(struct field *field, const struct transfer *transfer)
 		return;
 	}
 	for (const struct kernel *k = NULL; (k = catalogue_next(transfer->gpu->catalogue, k));)
-		if (is_contender(k, transfer))
+		if (is_contender(k, transfer) && (paced || k->layout != KERNEL_PACED))
 			enter_shapes(field, k);
 }
 
@@ -153,7 +157,7 @@ static void rest_after(const struct field *field)
 	usleep((useconds_t)(fmin(busy, LONGEST_REST_SECONDS) * 1e6));
 }
 
-int search_complete(struct transfer *transfer, struct error *err)
+static int search(struct transfer *transfer, bool paced, struct error *err)
 {
 	scoped(field_free) struct field field = { 0 };
 	uint64_t heat_bytes = HEAT_L2_MULTIPLE * (uint64_t)transfer->gpu->device.l2_bytes;
@@ -164,7 +168,7 @@ int search_complete(struct transfer *transfer, struct error *err)
 		return 0;
 	heat_bytes = heat_bytes > HEAT_LEAST_BYTES ? heat_bytes : HEAT_LEAST_BYTES;
 	heat.bytes = heat_bytes < transfer->bytes ? heat_bytes : transfer->bytes;
-	enter_all(&field, transfer);
+	enter_all(&field, transfer, paced);
 	if (verify_load_source(transfer, pattern, err) < 0 ||
 	    race(&field, heat, pattern, HEAT, err) < 0)
 		return -1;
@@ -174,4 +178,14 @@ int search_complete(struct transfer *transfer, struct error *err)
 	transfer->means = field.candidates[0].means;
 	rest_after(&field);
 	return 0;
+}
+
+int search_complete(struct transfer *transfer, struct error *err)
+{
+	return search(transfer, false, err);
+}
+
+int search_fastest(struct transfer *transfer, struct error *err)
+{
+	return search(transfer, true, err);
 }

@@ -37,7 +37,7 @@ static int print_row(struct transfer transfer, const struct method *const *metho
 	autofree struct samples *pooled = xcalloc(count, sizeof(*pooled));
 
 	transfer.means = (struct means){ .method = &method_ptx };
-	if (search_complete(&transfer, err) < 0)
+	if (search_fastest(&transfer, err) < 0)
 		return -1;
 
 	const struct means best = transfer.means;

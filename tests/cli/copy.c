@@ -43,6 +43,32 @@ START_TEST(the_search_finds_each_cards_own_winner)
 }
 END_TEST
 
+START_TEST(the_paced_kernel_gives_the_best_copy_and_no_other_rate)
+{
+	const char *fake = "winner=paced16k;winner_threads=1";
+	struct result copy = shell(fake, "gpusol -m ptx --json");
+	struct result memory = shell(fake, "gpusol memory --json");
+	struct result occupancy = shell(fake, "gpusol occupancy --json");
+
+	assert_near(the_row(copy.report, "copy", "{'method': 'ptx:paced16k'}"), "pct_of_peak", 90.9,
+		    0.01);
+	assert_status(memory, 0);
+	assert_status(occupancy, 0);
+	ck_assert(!strstr(memory.out, "paced") && !strstr(occupancy.out, "paced"));
+}
+END_TEST
+
+START_TEST(the_paced_kernel_needs_a_peak)
+{
+	struct result run = shell("integrated=1", "gpusol --json -m ptx,ptx:paced16k");
+
+	ck_assert(row_is_ok(the_row(run.report, "copy", BEST_COPY)));
+	assert_contains(
+		get_text(the_row(run.report, "copy", "{'method': 'ptx:paced16k'}"), "reason"),
+		"needs the memory's clock");
+}
+END_TEST
+
 START_TEST(any_size_and_offset_is_copied)
 {
 	uint64_t seed = (uint64_t)_i;
@@ -211,6 +237,8 @@ END_TEST
 const struct test tests[] = {
 	TEST(the_default_run_has_every_row_and_a_verdict),
 	TEST(the_search_finds_each_cards_own_winner),
+	TEST(the_paced_kernel_gives_the_best_copy_and_no_other_rate),
+	TEST(the_paced_kernel_needs_a_peak),
 	TEST_ROUNDS(any_size_and_offset_is_copied, 4),
 	TEST(a_kernel_that_needs_alignment_says_so),
 	TEST(a_size_near_l2_has_no_share_of_the_peak),

@@ -20,7 +20,8 @@ static double efficiency(const struct fake_launch *launch)
 	cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, launch->function,
 						    (int)launch->threads, launch->shared_bytes);
 
-	double blocks = kernel->tiled ? resident : fmin(resident, (double)launch->blocks / sms);
+	bool tiled = kernel->layout == KERNEL_TILE;
+	double blocks = tiled ? resident : fmin(resident, (double)launch->blocks / sms);
 	double inflight =
 		blocks * launch->threads * (kernel->access ? kernel->access : 16) * kernel->unroll;
 	double share = best[kernel->op] * fmin(inflight / fake_number(gpu, "knee_bytes", 16384), 1);
@@ -28,7 +29,15 @@ static double efficiency(const struct fake_launch *launch)
 	if (fake_matches(gpu, "winner", kernel->name) &&
 	    launch->threads == fake_number(gpu, "winner_threads", 256))
 		share *= 1.01;
-	return kernel->tiled ? share : 0.9 * share;
+	return kernel->layout == KERNEL_STRIDE ? 0.9 * share : share;
+}
+
+/* A paced kernel keeps to the time that it is given for a round, as far as the memory allows. */
+static double pace(const struct fake_launch *launch, uint64_t round_bytes)
+{
+	double round_seconds = (double)fake_parameter(launch, 3) * 1e-9;
+
+	return fmin(2 * (double)round_bytes / round_seconds / fake_peak(fake_context()->gpu), 1);
 }
 
 static CUresult check_access(CUdeviceptr address, uint64_t bytes, unsigned alignment)
@@ -59,7 +68,9 @@ static CUresult transfer(const struct fake_launch *launch)
 		work.invert = fake_parameter(launch, 4);
 		work.tally = fake_parameter(launch, 5);
 	}
-	if (kernel->tiled && covered < work.bytes)
+	if (kernel->layout == KERNEL_PACED)
+		work.efficiency *= pace(launch, covered);
+	if (kernel->layout == KERNEL_TILE && covered < work.bytes)
 		work.bytes = covered;
 	if (kernel->op != OP_READ)
 		fault = check_access(work.dst, work.bytes, access);

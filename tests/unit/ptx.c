@@ -32,9 +32,11 @@ START_TEST(only_plain_copies_and_described_entries_count)
 			 0);
 	ck_assert_uint_eq(count, 2);
 	ck_assert_str_eq(kernels[0].name, "tiled");
-	ck_assert(kernels[0].tiled && kernels[0].access == 16 && kernels[0].unroll == 2);
+	ck_assert(kernels[0].layout == KERNEL_TILE && kernels[0].access == 16 &&
+		  kernels[0].unroll == 2);
 	ck_assert_str_eq(kernels[1].name, "_Z4copy$1");
-	ck_assert(!kernels[1].tiled && kernels[1].op == OP_COPY && kernels[1].align == 1);
+	ck_assert(kernels[1].layout == KERNEL_STRIDE && kernels[1].op == OP_COPY &&
+		  kernels[1].align == 1);
 }
 END_TEST
 
@@ -46,6 +48,7 @@ static const struct {
 	  "k.ptx:2: not a setting of a kernel: 'colour=red'" },
 	{ "// gpusol: unroll=0\n.entry k" COPY_PARAMETERS, "unroll=0" },
 	{ "// gpusol: layout=tile\n.entry k" COPY_PARAMETERS, "needs access" },
+	{ "// gpusol: layout=paced access=16\n.entry k" COPY_PARAMETERS, "four .u64" },
 	{ "// gpusol: op=copy\n.entry k(.param .u64 a)", "three .u64" },
 	{ "// gpusol: op=read\n.entry k" COPY_PARAMETERS, "six .u64" },
 };
@@ -73,7 +76,7 @@ START_TEST(damaged_text_never_gives_an_unusable_kernel)
 		ck_assert(scan(text) == 0 || err.status == STATUS_USAGE);
 		for (size_t i = 0; i < count; i++)
 			ck_assert(*kernels[i].name && kernels[i].unroll && kernels[i].align &&
-				  (kernels[i].access || !kernels[i].tiled));
+				  (kernels[i].access || kernels[i].layout == KERNEL_STRIDE));
 	}
 }
 END_TEST

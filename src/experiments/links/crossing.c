@@ -131,12 +131,14 @@ static int share_gpu(struct transfer *transfer, struct error *err)
 
 	if (!means->kernel)
 		means->kernel = catalogue_find(transfer->gpu->catalogue, SHARING_KERNEL);
-	if (means->kernel->tiled)
+	if (means->kernel->layout != KERNEL_STRIDE)
 		return fail(err, STATUS_SKIPPED,
 			    "%s fills the GPU, so two cannot run at once; ptx:" SHARING_KERNEL
 			    " can",
 			    means->kernel->name);
 	means->shape = SHARING_SHAPE;
+	if (means->kernel->threads)
+		means->shape.threads = means->kernel->threads;
 	return 0;
 }
 
