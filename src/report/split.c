@@ -203,7 +203,7 @@ static const char *choose_lane(struct splitter *splitter, const char *at, const 
 
 	splitter->lane = splitter->lanes;
 	end = end - at > REACH ? at + REACH : end;
-	while (start < end && *start == ' ')
+	while (start < end && *start && strchr(" " BYTE_ORDER_MARK, *start))
 		start++;
 
 	const char *colon = start;

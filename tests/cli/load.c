@@ -14,6 +14,7 @@ static const char *const arrivals[] = {
 	"for h in a b c; do printf '\\357\\273\\277'; sed 's/$/\\r/' $h; done",
 	"echo [; cat a; echo ,; cat b; echo ,; cat c; echo ]",
 	"sed -i 's/^/ 9: /' a; sed -i 's/^/10: /' b; sed -i 's/^/11: /' c; paste -d '\\n' a b c",
+	"for h in a b c; do printf '\\357\\273\\277'; sed \"s/^/$h: /\" $h; done",
 	"for h in a b c; do fold -w 13 $h | sed \"s/^/$h.example: /; s/$/\\r/\"; done",
 	"printf '%65530s' ''; cat all",
 };
