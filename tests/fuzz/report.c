@@ -1,12 +1,13 @@
 /* A libFuzzer target: whatever loads goes to every renderer, and every judge of saved reports. */
 #include <locale.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "fuzz/explain.h"
 #include "judge/check/check.h"
 #include "judge/check/check_summary.h"
 #include "judge/compare/compare.h"
+#include "judge/explain.h"
 #include "render/render.h"
 #include "report/load.h"
 #include "report/parse.h"
@@ -34,6 +35,21 @@ static void render_all(const json_t *report)
 		if (!strcmp(name, "html") || !strcmp(name, "svg"))
 			require(!strstr(out.data, "<script"), "no script", name);
 	}
+}
+
+/* What `gpusol explain` makes of some figures beside this saved sweep. */
+static json_t *explain_beside(const json_t *sweep)
+{
+	struct figure figures[] = { { .bytes = 4096, .gbps = 0.4 },
+				    { .bytes = 16384, .gbps = 1.5 } };
+	const struct inquiry inquiry = {
+		.figures = figures, .count = 2, .batch = 1, .link_gbps = NAN, .sweep = sweep
+	};
+	json_t *report = report_new((char *const[]){ NULL });
+	struct error err = { 0 };
+
+	explain(report, &inquiry, &err);
+	return report;
 }
 
 static bool take(json_t *report, void *fleet)
