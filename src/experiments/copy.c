@@ -152,7 +152,8 @@ static double run_trial(struct job *job, const struct workspace *space, struct t
 		rates_measure(job, transfer, sampling, row, &err);
 	trial->chosen = transfer.means;
 	/* Reads are what a power cap slows, and it lingers for a moment after the load. */
-	if (trial->op == OP_READ && health_sensors(&job->gpu->device).power_capped)
+	if (trial->op == OP_READ &&
+	    health_sensors(&job->gpu->device, &(struct error){ 0 }).power_capped)
 		job_facts(job, json_pack("{sb}", "power_capped", true));
 	job_finish(job, row, &err);
 	return get_number(row, "pct_of_peak");

@@ -8,7 +8,6 @@
 #define NVML_ERROR_NOT_SUPPORTED 3
 #define NVML_ERROR_NO_PERMISSION 4
 #define NVML_ERROR_DEPRECATED 26
-#define NVML_CLOCK_SM 1
 #define NVML_TEMPERATURE_GPU 0
 #define NVML_MEMORY_ERROR_TYPE_UNCORRECTED 1
 #define NVML_VOLATILE_ECC 0
@@ -109,11 +108,11 @@ int health_counters(const struct device *device, struct counters *counters, stru
 	return err->status == STATUS_OK ? 0 : -1;
 }
 
-struct sensors health_sensors(const struct device *device)
+struct sensors health_sensors(const struct device *device, struct error *err)
 {
 	struct nvml_device *monitor = nvml_find(device->pci);
 	struct sensors sensors = {
-		.memory_mhz = nvml_memory_clock_mhz(monitor),
+		.memory_mhz = NAN,
 		.sm_mhz = NAN,
 		.temperature_c = NAN,
 		.power_w = NAN,
@@ -122,6 +121,10 @@ struct sensors health_sensors(const struct device *device)
 
 	if (!monitor)
 		return sensors;
+	if (ASK(err, nvmlDeviceGetClockInfo, (struct nvml_device *, int, unsigned *), monitor,
+		NVML_CLOCK_MEM, &value) &&
+	    value)
+		sensors.memory_mhz = value;
 	if (NVML(nvmlDeviceGetClockInfo, (struct nvml_device *, int, unsigned *), monitor,
 		 NVML_CLOCK_SM, &value))
 		sensors.sm_mhz = value;
@@ -132,10 +135,10 @@ struct sensors health_sensors(const struct device *device)
 		sensors.power_w = value / 1e3;
 	/* The second is its name before driver R535. */
 	sensors.throttle_known =
-		NVML(nvmlDeviceGetCurrentClocksEventReasons,
-		     (struct nvml_device *, unsigned long long *), monitor, &sensors.throttle) ||
-		NVML(nvmlDeviceGetCurrentClocksThrottleReasons,
-		     (struct nvml_device *, unsigned long long *), monitor, &sensors.throttle);
+		ASK(err, nvmlDeviceGetCurrentClocksEventReasons,
+		    (struct nvml_device *, unsigned long long *), monitor, &sensors.throttle) ||
+		ASK(err, nvmlDeviceGetCurrentClocksThrottleReasons,
+		    (struct nvml_device *, unsigned long long *), monitor, &sensors.throttle);
 	sensors.power_capped =
 		sensors.throttle & THROTTLE_POWER_CAP &&
 		NVML(nvmlDeviceGetMaxClockInfo, (struct nvml_device *, int, unsigned *), monitor,

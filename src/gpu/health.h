@@ -42,4 +42,5 @@ struct sensors {
 	bool power_capped;
 };
 
-struct sensors health_sensors(const struct device *device);
+/* Sets `err` if the memory clock or the throttling cannot be read on a GPU that has them. */
+struct sensors health_sensors(const struct device *device, struct error *err);

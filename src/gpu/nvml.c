@@ -5,8 +5,6 @@
 #include <pthread.h>
 #include <string.h>
 
-#define NVML_CLOCK_MEM 2
-
 typedef void (*entry_point)(void);
 
 static void *library;

@@ -5,6 +5,9 @@
 
 #include "topo/sysfs.h"
 
+#define NVML_CLOCK_SM 1
+#define NVML_CLOCK_MEM 2
+
 /* A GPU as NVML knows it. Every function takes NULL, and then knows nothing. */
 struct nvml_device;
 

@@ -44,6 +44,10 @@ static const struct fault {
 	  "not tested", "check" },
 	{ "3:fail=nvmlDeviceGetTotalEccErrors;error=15", "--quick", "sensors", "unknown",
 	  "no sensors", "check" },
+	{ "3:fail=nvmlDeviceGetClockInfo;error=15", "--quick", "sensors", "unknown", "no sensors",
+	  "check" },
+	{ "3:fail=nvmlDeviceGetCurrentClocksEventReasons;error=15", "--quick", "sensors", "unknown",
+	  "no sensors", "check" },
 
 	/* Its host link. */
 	{ "3:pcie_generation=3", "--quick", "pcie-speed", "fail", "slow link", "host" },

@@ -129,6 +129,8 @@ NVML_ENTRY(nvmlDeviceGetPowerUsage, struct nvml_device *device, unsigned *milliw
 NVML_ENTRY(nvmlDeviceGetCurrentClocksEventReasons, struct nvml_device *device,
 	   unsigned long long *reasons)
 {
+	RETURN_IF(fake_fault(device->gpu, __func__));
+
 	int result = answer_long(device, "throttle", reasons);
 
 	fake_progress(device->gpu, __func__);

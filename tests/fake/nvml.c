@@ -58,6 +58,7 @@ NVML_ENTRY(nvmlDeviceGetClockInfo, struct nvml_device *device, int clock, unsign
 {
 	double rated = fake_attribute(device->gpu, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / 1e3;
 
+	RETURN_IF(fake_fault(device->gpu, __func__));
 	if (clock != 2)
 		return fake_nvml_answer(device, "sm_mhz", 1980, mhz);
 	if (!fake_busy())

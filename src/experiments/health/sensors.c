@@ -15,13 +15,14 @@ struct watch {
 	struct sensors highest; /* with every reason for throttling that was seen */
 	unsigned readings;      /* of those reasons */
 	unsigned slowed;
+	struct error failure;
 };
 
 static void observe(void *context)
 {
 	struct watch *watch = context;
 	struct sensors *highest = &watch->highest;
-	struct sensors now = health_sensors(watch->device);
+	struct sensors now = health_sensors(watch->device, &watch->failure);
 
 	/* A clock that is still rising from idle must not be taken for a low one. */
 	highest->memory_mhz = fmax(highest->memory_mhz, now.memory_mhz);
@@ -69,6 +70,10 @@ int sensors_record(const struct transfer *load, double seconds, json_t *row, str
 
 	if (load_observe(load, seconds, observe, &watch, err) < 0)
 		return -1;
+	/* One reading that fails among many does no harm. */
+	if (watch.failure.status != STATUS_OK &&
+	    (!watch.readings || isnan(watch.highest.memory_mhz)))
+		return fail(err, watch.failure.status, "%s", watch.failure.text);
 	put_number(row, "memory_clock_mhz", watch.highest.memory_mhz);
 	put_number(row, "sm_clock_mhz", watch.highest.sm_mhz);
 	put_number(row, "temperature_c", watch.highest.temperature_c);
