@@ -27,6 +27,7 @@
 	X(cuDevicePrimaryCtxRetain, , 7000, REQUIRED, (CUcontext *, CUdevice)) \
 	X(cuCtxSetCurrent, , 4000, REQUIRED, (CUcontext)) \
 	X(cuCtxSynchronize, , 2000, REQUIRED, (void)) \
+	X(cuCtxResetPersistingL2Cache, , 11000, REQUIRED, (void)) \
 	X(cuMemGetInfo, _v2, 3020, REQUIRED, (size_t *, size_t *)) \
 	X(cuMemAlloc, _v2, 3020, REQUIRED, (CUdeviceptr *, size_t)) \
 	X(cuMemFree, _v2, 3020, REQUIRED, (CUdeviceptr)) \

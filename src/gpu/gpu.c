@@ -54,6 +54,15 @@ int gpu_enter(const struct gpu *gpu, struct error *err)
 	return CU(err, cuCtxSetCurrent(gpu->context));
 }
 
+int gpu_enter_afresh(const struct gpu *gpu, struct error *err)
+{
+	if (gpu_enter(gpu, err) < 0)
+		return -1;
+	/* A GPU that refuses has no part of L2 set aside for such lines. */
+	cu.cuCtxResetPersistingL2Cache();
+	return 0;
+}
+
 bool gpu_can_reach(const struct gpu *gpu, const struct gpu *peer)
 {
 	int offered = 0;

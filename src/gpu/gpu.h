@@ -31,6 +31,12 @@ void gpu_close(struct gpu *gpu);
 /* Makes the GPU's context current in the calling thread. */
 int gpu_enter(const struct gpu *gpu, struct error *err);
 
+/*
+ * The same, before a measurement. Lines that a kernel loaded as "evict last" outlive it in L2, and
+ * whatever reads them next would hit on every repeat: over a point at 256 MiB on an H200.
+ */
+int gpu_enter_afresh(const struct gpu *gpu, struct error *err);
+
 /* Whether the driver advertises that the GPU can reach the memory of `peer`. */
 bool gpu_can_reach(const struct gpu *gpu, const struct gpu *peer);
 

@@ -248,7 +248,8 @@ int burst_measure(const struct transfer *transfer, struct team_site site,
 		.ends = xcalloc((size_t)MOST_ROUNDS * transfer->threads, sizeof(double)),
 	};
 
-	if (warm_up(&burst, err) < 0 || run_verified(&burst, receiver, err) < 0)
+	if (gpu_enter_afresh(transfer->gpu, err) < 0 || warm_up(&burst, err) < 0 ||
+	    run_verified(&burst, receiver, err) < 0)
 		return -1;
 	if (!(round_seconds(&burst) > 0))
 		return fail(err, STATUS_ERROR, "invalid measurement: the host's clock stood still");

@@ -45,7 +45,8 @@ int timing_warm_up(struct flight *flight, struct sampling sampling, struct sched
 {
 	struct samples first;
 
-	if (timing_run(flight, (struct schedule){ .samples = 1, .repeats = 1 }, &first, err) < 0)
+	if (gpu_enter_afresh(flight->transfer->gpu, err) < 0 ||
+	    timing_run(flight, (struct schedule){ .samples = 1, .repeats = 1 }, &first, err) < 0)
 		return -1;
 
 	double once = first.seconds[0];

@@ -69,6 +69,19 @@ START_TEST(the_paced_kernel_needs_a_peak)
 }
 END_TEST
 
+START_TEST(no_rate_gains_from_lines_that_another_kernel_left_in_l2)
+{
+	struct result run =
+		shell("winner=tile16_keep;kept_speed=1.02", "gpusol --json -m ptx,driver");
+
+	assert_near(the_row(run.report, "copy", "{'method': 'ptx:tile16_keep'}"), "pct_of_peak",
+		    90.9, 0.01);
+	assert_near(the_row(run.report, "copy", "{'method': 'driver', 'src_offset': 0}"),
+		    "pct_of_peak", 89, 0.01);
+	assert_near(the_row(run.report, "copy", "{'op': 'read'}"), "pct_of_peak", 96, 0.01);
+}
+END_TEST
+
 START_TEST(any_size_and_offset_is_copied)
 {
 	uint64_t seed = (uint64_t)_i;
@@ -239,6 +252,7 @@ const struct test tests[] = {
 	TEST(the_search_finds_each_cards_own_winner),
 	TEST(the_paced_kernel_gives_the_best_copy_and_no_other_rate),
 	TEST(the_paced_kernel_needs_a_peak),
+	TEST(no_rate_gains_from_lines_that_another_kernel_left_in_l2),
 	TEST_ROUNDS(any_size_and_offset_is_copied, 4),
 	TEST(a_kernel_that_needs_alignment_says_so),
 	TEST(a_size_near_l2_has_no_share_of_the_peak),

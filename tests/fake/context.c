@@ -146,6 +146,13 @@ CUresult cuCtxSynchronize(void)
 	return fake_enter(__func__);
 }
 
+CUresult cuCtxResetPersistingL2Cache(void)
+{
+	ENTER();
+	fake_context()->keeps_lines = false;
+	return CUDA_SUCCESS;
+}
+
 #define NAMED(constant, value) { #constant, (value) },
 
 CUresult cuGetErrorName(CUresult error, const char **name)

@@ -49,7 +49,8 @@ bool fake_matches(int gpu, const char *key, const char *name);
 
 struct CUctx_st {
 	int gpu;
-	CUresult ruin; /* a sticky error */
+	CUresult ruin;    /* a sticky error */
+	bool keeps_lines; /* in L2, that a kernel loaded as "evict last" */
 };
 
 /* The calling thread's context, or NULL. */

@@ -5,7 +5,8 @@
  *   overrun   also clears the 16 bytes after the destination
  *   idle      moves nothing
  *
- * `speed` scales every rate, and launch_us is added to every piece of work.
+ * `speed` scales every rate, and launch_us is added to every piece of work. `kept_speed` scales it
+ * again while L2 has lines that a "keep" kernel has left there.
  */
 #include <string.h>
 
@@ -108,6 +109,10 @@ double fake_perform(const struct work *work)
 	double traffic = (double)work->bytes * (work->kind == WORK_COPY ? 2 : 1);
 	double rate = fake_peak(gpu) * work->efficiency * fake_number(gpu, "speed", 1);
 
+	if (strstr(work->name, "_keep"))
+		fake_context()->keeps_lines = true;
+	else if (fake_context()->keeps_lines)
+		rate *= fake_number(gpu, "kept_speed", 1);
 	if (!is_repeat(work) && !suffers(gpu, "idle", "peer_idle", work))
 		move(gpu, work);
 
