@@ -235,6 +235,7 @@ START_TEST(differences_within_a_group_are_shown)
 	put_text(get(host(0), "host"), "driver", "1.0");
 	put_text(report_gpu(host(1), 2), "vbios", "old");
 	put_flag(report_gpu(host(2), 0), "ecc", false);
+	put_text(host(2), "version", "0.0.1");
 
 	struct result run = compare("--json");
 
@@ -242,7 +243,8 @@ START_TEST(differences_within_a_group_are_shown)
 	the_row(run.report, "differences", "{'setting': '1.0', 'gpus': 4, 'hostlist': 'n0'}");
 	the_row(run.report, "differences", "{'setting': 'old', 'gpus': 1, 'hostlist': 'n1'}");
 	the_row(run.report, "differences", "{'setting': 'off', 'property': 'ecc'}");
-	ck_assert_uint_eq(count_rows(run.report, "differences", "{}"), 6);
+	the_row(run.report, "differences", "{'setting': '0.0.1', 'property': 'gpusol'}");
+	ck_assert_uint_eq(count_rows(run.report, "differences", "{}"), 8);
 }
 END_TEST
 

@@ -14,6 +14,7 @@ static const struct {
 	[TRAIT_DRIVER] = { .key = "driver", .name = "The driver" },
 	[TRAIT_VBIOS] = { .key = "vbios", .name = "The VBIOS" },
 	[TRAIT_ECC] = { .key = "ecc", .name = "The ECC mode" },
+	[TRAIT_VERSION] = { .key = "gpusol", .name = "The version of gpusol" },
 };
 
 struct holder {

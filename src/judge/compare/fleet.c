@@ -213,6 +213,7 @@ static size_t add_sighting(struct fleet *fleet, size_t run, const json_t *report
 			[TRAIT_ECC] = fleet_text(fleet, !get(gpu, "ecc")       ? ""
 							: get_flag(gpu, "ecc") ? "on"
 									       : "off"),
+			[TRAIT_VERSION] = fleet_text(fleet, get_text(report, "version")),
 		},
 	};
 

@@ -46,6 +46,7 @@ enum trait {
 	TRAIT_DRIVER,
 	TRAIT_VBIOS,
 	TRAIT_ECC,
+	TRAIT_VERSION, /* of gpusol, whose best kernel may differ */
 	TRAIT_COUNT,
 };
 
