@@ -1,5 +1,5 @@
 Name:           gpusol
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Measure how close an NVIDIA GPU gets to its peak bandwidth
 License:        MIT
@@ -55,5 +55,8 @@ rm kernels/*.ptx
 %{_mandir}/man5/%{name}*.5*
 
 %changelog
+* Fri Dec 25 2026 Gpusol maintainers <maintainers@users.noreply.gpusol.example> - 0.2.0-1
+- The best copy on an H100 is 2%% faster: take new baselines
+
 * Fri Dec 25 2026 Gpusol maintainers <maintainers@users.noreply.gpusol.example> - 0.1.0-1
 - Initial release
