@@ -203,7 +203,9 @@ static const char *choose_lane(struct splitter *splitter, const char *at, const 
 
 	splitter->lane = splitter->lanes;
 	end = end - at > REACH ? at + REACH : end;
-	while (start < end && *start && strchr(" " BYTE_ORDER_MARK, *start))
+	if (end - at >= 3 && !memcmp(at, BYTE_ORDER_MARK, 3))
+		start += 3;
+	while (start < end && *start == ' ')
 		start++;
 
 	const char *colon = start;
