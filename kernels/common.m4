@@ -47,8 +47,9 @@ m4_define(`PARAMETER', `.reg .u64 %$1;
 
 KEEP_POLICY: sets %policy to "evict last". Loads that carry it make a copy faster, and not through
 cache hits: DRAM sees every byte, and the gain is the same at 500 times the size of L2. The likely
-reason is that such lines replace one another in the part of L2 that is set aside for them, so that
-only stores push out dirty lines, in address order. Enlarging that part costs up to twenty points.
+reason is that dirty lines then leave L2 sooner, and nearer to address order. The gain needs no part
+of L2 to be set aside for such lines, and a larger part than the default ruins the copy. The lines
+outlive the kernel: see gpu_enter_afresh().
 m4_define(`KEEP_POLICY', `.reg .b64 %policy;
 	createpolicy.fractional.L2::evict_last.b64 %policy, 1.0;')
 m4_divert(0)m4_dnl

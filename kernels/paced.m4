@@ -1,11 +1,10 @@
 m4_divert(-1)
 PACED(name, chunk, space): a bulk copy in which the whole GPU first reads and then writes.
 
-DRAM loses time whenever it turns between reads and writes. It is busy for 93% of an even mix, 95%
-of one that is mostly reads, and 99% of writes alone. So the resident blocks copy in rounds: all
-fill their chunks, 27 MiB on an H100, and then all store them. A barrier between the halves would
-leave the memory idle for longer than that saves. Instead every block has its own moments in the
-round, in address order, and keeps them by the global timer.
+DRAM loses time whenever it turns between reads and writes. So the resident blocks copy in rounds:
+all fill their chunks, 27 MiB on an H100, and then all store them. A barrier between the halves
+would leave the memory idle for longer than that saves. Instead every block has its own moments in
+the round, in address order, and keeps them by the global timer.
 
 The timetable is a little too fast to be kept. A block whose load is late moves the epoch, from
 which all blocks count, so the memory sets the rate, and the halves stay apart after the pause that
@@ -14,7 +13,7 @@ data.
 
 Loads push dirty lines out of L2, so the first half is never reads alone, and the first stores only
 refill L2. This wins nearly two points on an H100. It loses on an H200, whose memory idles during
-that refill, most likely because its L2 takes stores no faster than its memory does.
+that refill, because its L2 takes stores no faster than its memory does.
 
 Times are in 1024ths of a round at the peak. The rate is flat for some way around each.
 m4_define(`ROUND', 1075)
