@@ -137,6 +137,19 @@ START_TEST(what_cannot_overlap_is_not_called_duplex)
 }
 END_TEST
 
+START_TEST(a_kernel_keeps_its_only_block_size_in_duplex)
+{
+	struct result run =
+		shell("", "sed 's|^.visible|// gpusol: threads=64\\n&|' "
+			  "$SOURCE/tests/data/plain.ptx >my.ptx && " QUICK "--ptx my.ptx");
+
+	assert_status(run, 0);
+	ck_assert_uint_eq(count_rows(run.report, "host",
+				     "{'method': 'ptx:bytewise', 'duplex': true, 'status': 'ok'}"),
+			  2);
+}
+END_TEST
+
 START_TEST(sizes_that_do_not_fit_are_skipped)
 {
 	struct result run = shell("", QUICK "-s 1001,1G --direction ' D2H'");
@@ -178,6 +191,7 @@ const struct test tests[] = {
 	TEST(a_gpu_that_is_given_up_releases_the_others),
 	TEST(each_direction_and_method_is_verified_on_its_own),
 	TEST(what_cannot_overlap_is_not_called_duplex),
+	TEST(a_kernel_keeps_its_only_block_size_in_duplex),
 	TEST(sizes_that_do_not_fit_are_skipped),
 	TEST_EACH(a_mistake_is_named, mistakes),
 	{ 0 },
