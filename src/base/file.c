@@ -217,3 +217,21 @@ int file_check_writable(const char *path, struct error *err)
 		return fail(err, STATUS_USAGE, "cannot write %s: %s", path, strerror(cause));
 	return 0;
 }
+
+/* One spelling for all the paths to a file. */
+static char *resolved(const char *path)
+{
+	autofree char *target = link_target(path);
+	autofree char *directory = directory_of(target);
+	autofree char *real = realpath(directory, NULL);
+
+	return xasprintf("%s/%s", real ? real : directory, basename(target));
+}
+
+bool file_is_same(const char *one, const char *other)
+{
+	autofree char *a = resolved(one);
+	autofree char *b = resolved(other);
+
+	return !strcmp(a, b);
+}

@@ -1,6 +1,7 @@
 /* Whole files, in and out. Failures are STATUS_USAGE and name the file. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -24,3 +25,6 @@ int file_save(const char *path, const struct contents *contents, struct error *e
 
 /* Fails if file_save() plainly would, so that nobody waits for a result that cannot be kept. */
 int file_check_writable(const char *path, struct error *err);
+
+/* Whether file_save() would write both paths to one file, which need not exist yet. */
+bool file_is_same(const char *one, const char *other);

@@ -1,6 +1,6 @@
-#include <libgen.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/saved.h"
@@ -56,27 +56,6 @@ static const struct table *table_named(const char *name)
 	usage_error("--only: '%s' is neither streams nor blocking", name);
 }
 
-/* One spelling for all the paths to a file, which need not exist yet. */
-static char *resolved(const char *path)
-{
-	autofree char *folder = xstrdup(path);
-	autofree char *name = xstrdup(path);
-	autofree char *real_folder = realpath(dirname(folder), NULL);
-	char *whole = realpath(path, NULL);
-
-	if (whole)
-		return whole;
-	return real_folder ? xasprintf("%s/%s", real_folder, basename(name)) : xstrdup(path);
-}
-
-static bool same_file(const char *one, const char *other)
-{
-	autofree char *a = resolved(one);
-	autofree char *b = resolved(other);
-
-	return !strcmp(a, b);
-}
-
 static void complete(const struct request *request, struct streams_settings *settings)
 {
 	if (!settings->threads.count)
@@ -97,7 +76,7 @@ static void complete(const struct request *request, struct streams_settings *set
 	if (settings->only == &blocking_table)
 		usage_error("--only blocking leaves nothing for --trace to save");
 	for (size_t i = 0; i < request->outputs.count; i++)
-		if (same_file(settings->trace, request->outputs.items[i]))
+		if (file_is_same(settings->trace, request->outputs.items[i]))
 			usage_error("--trace and --output both name %s", settings->trace);
 }
 

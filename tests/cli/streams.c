@@ -272,6 +272,7 @@ static const struct {
 	{ "--trace t.json -o t.json", "both name" },
 	{ "--trace t.json -o ./t.json", "both name" },
 	{ "--trace $(touch t.json; ln -s t.json link; echo link) -o $PWD/t.json", "both name" },
+	{ "--trace $(ln -s t.json link; echo link) -o t.json", "both name" },
 	{ "--trace t.json --only blocking", "nothing for --trace" },
 };
 
