@@ -75,6 +75,11 @@ double device_peak_gbps(const struct device *device, double clock_mhz)
 	return 2 * clock_mhz * 1e6 * device->bus_bits / 8 / 1e9;
 }
 
+double device_rated_gbps(const struct device *device)
+{
+	return device_peak_gbps(device, device->clock_khz / 1e3);
+}
+
 bool device_caches(const struct device *device, uint64_t bytes)
 {
 	return bytes < 4 * (uint64_t)device->l2_bytes;

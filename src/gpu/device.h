@@ -34,5 +34,8 @@ int device_query(struct device *device, int index, struct error *err);
  */
 double device_peak_gbps(const struct device *device, double clock_mhz);
 
+/* The same at the rated clock. */
+double device_rated_gbps(const struct device *device);
+
 /* Whether a working set is so small that L2, not the memory, decides its rate. */
 bool device_caches(const struct device *device, uint64_t bytes);

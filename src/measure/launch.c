@@ -66,13 +66,6 @@ static int pad(struct launch *launch, unsigned most, struct error *err)
 	return resident_blocks(launch, low, &launch->blocks_per_sm, err);
 }
 
-static double rated_gbps(const struct launch *launch)
-{
-	const struct device *device = &launch->gpu->device;
-
-	return device_peak_gbps(device, device->clock_khz / 1e3);
-}
-
 int launch_prepare(struct launch *launch, struct gpu *gpu, const struct kernel *kernel,
 		   struct shape shape, struct error *err)
 {
@@ -84,7 +77,7 @@ int launch_prepare(struct launch *launch, struct gpu *gpu, const struct kernel *
 	int most_threads;
 
 	*launch = (struct launch){ .gpu = gpu, .kernel = kernel, .threads = shape.threads };
-	if (kernel->layout == KERNEL_PACED && isnan(rated_gbps(launch)))
+	if (kernel->layout == KERNEL_PACED && isnan(device_rated_gbps(&gpu->device)))
 		return fail(err, STATUS_SKIPPED, "%s needs the memory's clock and bus width",
 			    kernel->name);
 	if (module_function(gpu, kernel->name, &launch->function, err) < 0 ||
@@ -136,8 +129,8 @@ static int submit_part(const struct launch *launch, bool edge, const struct oper
 
 	/* How long one tile for each block takes to read and to write, at the peak. */
 	if (launch->kernel->layout == KERNEL_PACED) {
-		peak_ns =
-			(uint64_t)((double)(2 * blocks * block_bytes(launch)) / rated_gbps(launch));
+		peak_ns = (uint64_t)((double)(2 * blocks * block_bytes(launch)) /
+				     device_rated_gbps(&launch->gpu->device));
 		parameters[3] = &peak_ns;
 	}
 	return module_launch(launch->function, blocks, launch->threads, launch->padding, stream,

@@ -24,7 +24,7 @@ static void put_link(json_t *facts, const struct device *device, struct nvml_dev
 static void put_peak(json_t *facts, const struct device *device, double users_peak)
 {
 	double mhz = device->clock_khz > 0 ? device->clock_khz / 1e3 : NAN;
-	double peak = users_peak > 0 ? users_peak : device_peak_gbps(device, mhz);
+	double peak = users_peak > 0 ? users_peak : device_rated_gbps(device);
 
 	put_number(facts, "memory_clock_mhz", mhz);
 	put_text(facts, "clock_source", "rated");

@@ -101,9 +101,8 @@ static int open_gpu(struct job *job, int index, struct error *err)
 	job_step(job, "creating a context");
 	if (gpu_open(job->gpu, index, &job->plan->catalogue, err) < 0)
 		return -1;
-	job->peak_gbps = job->plan->peak_gbps > 0
-				 ? job->plan->peak_gbps
-				 : device_peak_gbps(device, device->clock_khz / 1e3);
+	job->peak_gbps =
+		job->plan->peak_gbps > 0 ? job->plan->peak_gbps : device_rated_gbps(device);
 	return load_users_kernels(job, err);
 }
 

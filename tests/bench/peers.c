@@ -33,7 +33,7 @@ static int print_row(struct transfer transfer, const struct method *const *metho
 		     struct error *err)
 {
 	const struct device *device = &transfer.gpu->device;
-	double peak = device_peak_gbps(device, device->clock_khz / 1e3);
+	double peak = device_rated_gbps(device);
 	autofree struct samples *pooled = xcalloc(count, sizeof(*pooled));
 
 	transfer.means = (struct means){ .method = &method_ptx };
