@@ -298,6 +298,11 @@ static const struct query {
 	{ "memory_temperature_c", .group = READ_SENSORS, .read = memory_temperature_c },
 	{ "power_w", .group = READ_SENSORS, NUMBER(nvmlDeviceGetPowerUsage),
 	  .in_thousandths = true },
+
+	{ "pcie_generation", .group = READ_BURN_IN, NUMBER(nvmlDeviceGetCurrPcieLinkGeneration) },
+	{ "pcie_width", .group = READ_BURN_IN, NUMBER(nvmlDeviceGetCurrPcieLinkWidth) },
+	{ "current_power_limit_w", .group = READ_BURN_IN, NUMBER(nvmlDeviceGetEnforcedPowerLimit),
+	  .in_thousandths = true },
 };
 
 static struct reading ask(struct monitor *monitor, const struct query *query)

@@ -8,6 +8,7 @@ enum reading_group {
 	READ_USAGE,    /* who has the GPU, or the MIG slice; the caller's own context counts too */
 	READ_COUNTERS,
 	READ_SENSORS, /* these mean something only under load */
+	READ_BURN_IN, /* what heat or a weak power supply can take away during one */
 };
 
 struct reading {

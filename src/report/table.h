@@ -29,7 +29,7 @@ enum style {
  * Scripts read CSV by position, so there the columns of each revision follow all those of the one
  * before. 0 is version 0.2.0. Raise this for the first column or table added after a release.
  */
-#define TABLE_REVISION 1
+#define TABLE_REVISION 2
 
 struct column {
 	const char *key;

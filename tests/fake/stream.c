@@ -54,6 +54,7 @@ enum engine {
 static struct {
 	struct CUstream_st legacy;
 	double horizon; /* the latest that any blocking stream or any thread has reached */
+	double work_ends;
 } gpus[FAKE_GPU_LIMIT];
 
 static _Thread_local struct {
@@ -104,7 +105,7 @@ static CUresult wait_until(int gpu, double time)
 	gpus[gpu].horizon = fmax(gpus[gpu].horizon, time);
 	working_threads -= working;
 	working = false;
-	busy = false;
+	busy = own[gpu].now < gpus[gpu].work_ends;
 	fake_forget();
 	return CUDA_SUCCESS;
 }
@@ -128,6 +129,7 @@ void fake_advance(CUstream stream, double seconds)
 
 	catch_up(stream);
 	stream->now += seconds;
+	gpus[gpu].work_ends = fmax(gpus[gpu].work_ends, stream->now);
 	if (stream->blocking)
 		gpus[gpu].horizon = fmax(gpus[gpu].horizon, stream->now);
 	working_threads += !working;

@@ -40,6 +40,9 @@ const struct table burn_in_table = {
 			  .unit = "B",
 			  .style = STYLE_ROUGH_SIZE },
 			COLUMNS_SENSORS,
+			{ .key = "pcie_generation", .revision = 2 },
+			{ .key = "pcie_width", .revision = 2 },
+			{ .key = "current_power_limit_w", .unit = "W", .revision = 2 },
 			COLUMNS_OUTCOME,
 			{ 0 },
 		},
@@ -63,10 +66,15 @@ static int burn_until(struct soak *soak, struct job *job, double end, struct win
 		struct transfer copy = soak_next_copy(soak);
 		double now = clock_seconds() - soak->start;
 
-		if (now >= end && window->readings > 0)
-			break;
 		if (arithmetic_submit(work, err) < 0)
 			return -1;
+		if (now >= end && window->readings > 0) {
+			/* Under load, and twice: no node is drained on one reading. */
+			for (int i = 0; i < 2; i++)
+				readings_put(window->watch.row, &window->watch.monitor,
+					     READ_BURN_IN);
+			break;
+		}
 		if (now >= next_reading) {
 			next_reading = now + SENSOR_SECONDS;
 			job_step(job, "burning in, %.0f s in", now);

@@ -104,6 +104,9 @@ enum fold {
 	X(BURN_IN_TOP_CLOCK, BURN_IN, "sm_clock_mhz", SUSTAINED, false) \
 	X(BURN_IN_MEMORY,   BURN_IN, "memory_clock_mhz", SAG, false) \
 	X(BURN_IN_MISSED,   BURN_IN, "missed_sms", SUSTAINED, false) \
+	X(BURN_IN_SPEED,    BURN_IN, "pcie_generation", LEAST, true) \
+	X(BURN_IN_WIDTH,    BURN_IN, "pcie_width", LEAST, true) \
+	X(BURN_IN_LIMIT,    BURN_IN, "current_power_limit_w", LEAST, true) \
 	\
 	X(COPY,             COPY, "traffic_gbps", RATE, false) \
 	X(READ,             READ, "traffic_gbps", RATE, false) \

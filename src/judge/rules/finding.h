@@ -62,7 +62,8 @@ rule_fn judge_burn_in;
 exemption_fn unless_no_burn_in;
 /* rules_host.c */
 exemption_fn unless_confidential;
-rule_fn judge_pcie_speed, judge_pcie_width, judge_replays, judge_transfer, judge_uplink;
+rule_fn judge_pcie_speed, judge_pcie_width, judge_burn_in_link, judge_replays;
+rule_fn judge_transfer, judge_uplink;
 /* rules_peer.c */
 rule_fn judge_nvlinks, judge_nvlink_errors, judge_pair;
 /* rules_cohort.c */

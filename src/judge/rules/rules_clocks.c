@@ -1,5 +1,6 @@
 /* The SMs and the clocks, and what holds them down. */
 #include <math.h>
+#include <stdio.h>
 
 #include "judge/rules/cohort.h"
 #include "judge/rules/finding.h"
@@ -76,7 +77,9 @@ void judge_memory_temperature(const struct subject *subject, struct finding *fin
 void judge_power_limit(const struct subject *subject, struct finding *finding)
 {
 	const struct gpu_facts *gpu = subject->gpu;
-	double watts = value_of(gpu, FACT_POWER_LIMIT);
+	bool fell = is_known(gpu, FACT_BURN_IN_LIMIT) &&
+		    value_of(gpu, FACT_BURN_IN_LIMIT) < value_of(gpu, FACT_POWER_LIMIT);
+	double watts = value_of(gpu, fell ? FACT_BURN_IN_LIMIT : FACT_POWER_LIMIT);
 	double usual = value_of(gpu, FACT_DEFAULT_POWER);
 	double others = cohort_median(subject->node, gpu, FACT_POWER_LIMIT, NULL);
 
@@ -84,8 +87,11 @@ void judge_power_limit(const struct subject *subject, struct finding *finding)
 		finding->limit.warn = floor(POWER_LIMIT_SHARE * fmax(usual, others));
 	found(finding, watts, "its power limit is %g W, and %s %g W", watts,
 	      others > usual ? "that of the other GPUs" : "the default", fmax(usual, others));
-	because(finding, CAUSE_POWER_LIMIT,
-		"something has lowered it, and it holds back heavy work");
+	because(finding, CAUSE_POWER_LIMIT, "something %s, and it holds back heavy work",
+		fell ? "lowered it during the burn-in" : "has lowered it");
+	if (fell)
+		snprintf(finding->command, sizeof(finding->command), "check --duration %.15g",
+			 value_of(gpu, FACT_BURN_IN_SECONDS));
 }
 
 /* Of what the profile and NVML say, the lesser. 0 if neither says. */

@@ -96,6 +96,24 @@ void judge_pcie_width(const struct subject *subject, struct finding *finding)
 	}
 }
 
+/* Lost lanes count as 2. A lower speed counts as 1: a link with little to carry may slow down. */
+void judge_burn_in_link(const struct subject *subject, struct finding *finding)
+{
+	const struct gpu_facts *gpu = subject->gpu;
+	double speed = value_of(gpu, FACT_BURN_IN_SPEED);
+	double width = value_of(gpu, FACT_BURN_IN_WIDTH);
+	bool narrower = width < value_of(gpu, FACT_WIDTH);
+
+	if (!is_known(gpu, FACT_WIDTH) || speed == 0 || width == 0)
+		finding->inapplicable = "nothing describes its PCIe link";
+	found_fault(finding, speed < value_of(gpu, FACT_SPEED),
+		    "in the burn-in the link fell to Gen%g x%g", speed, width);
+	because(finding, CAUSE_LINK_ERRORS, "before that it ran at Gen%g x%g",
+		value_of(gpu, FACT_SPEED), value_of(gpu, FACT_WIDTH));
+	if (narrower)
+		finding->value = 2;
+}
+
 void judge_replays(const struct subject *subject, struct finding *finding)
 {
 	double rise = value_of(subject->gpu, FACT_NEW_REPLAYS);
