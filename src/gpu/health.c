@@ -114,6 +114,34 @@ static double banks_with_spares(struct monitor *monitor, unsigned which)
 	return (unsigned[]){ banks.max, banks.high, banks.partial, banks.low, banks.none }[which];
 }
 
+static double sram_threshold_exceeded(struct monitor *monitor)
+{
+	nvmlEccSramErrorStatus_t status = { .version = NVML_VERSIONED(status, 1U) };
+
+	return NVML(monitor, nvmlDeviceGetSramEccErrorStatus, &status)
+		       ? (double)status.bThresholdExceeded
+		       : NAN;
+}
+
+/* Of a memory channel or of a pair of SMs, for which the card has spares. */
+static double repair_pending(struct monitor *monitor)
+{
+	nvmlRepairStatus_t status = { .version = NVML_VERSIONED(status, 1U) };
+
+	return NVML(monitor, nvmlDeviceGetRepairStatus, &status)
+		       ? (double)(status.bChannelRepairPending | status.bTpcRepairPending)
+		       : NAN;
+}
+
+static double unrepairable_memory(struct monitor *monitor)
+{
+	nvmlUnrepairableMemoryStatus_v1_t status;
+
+	return NVML(monitor, nvmlDeviceGetUnrepairableMemoryFlag_v1, &status)
+		       ? (double)status.bUnrepairableMemory
+		       : NAN;
+}
+
 /* Only a rack-scale system has a chassis, and so slots. */
 static double slot(struct monitor *monitor)
 {
@@ -260,6 +288,11 @@ static const struct query {
 	{ "banks_spares_some", .group = READ_IDENTITY, WITH(banks_with_spares, 2) },
 	{ "banks_spares_one", .group = READ_IDENTITY, WITH(banks_with_spares, 3) },
 	{ "banks_spares_none", .group = READ_IDENTITY, WITH(banks_with_spares, 4) },
+	{ "sram_threshold_exceeded", .group = READ_IDENTITY, .read = sram_threshold_exceeded,
+	  .is_flag = true },
+	{ "repair_pending", .group = READ_IDENTITY, .read = repair_pending, .is_flag = true },
+	{ "unrepairable_memory", .group = READ_IDENTITY, .read = unrepairable_memory,
+	  .is_flag = true },
 	{ "c2c", .group = READ_IDENTITY, .read = c2c, .is_flag = true },
 	{ "max_sm_clock_mhz", .group = READ_IDENTITY, WITH(max_clock_mhz, NVML_CLOCK_SM) },
 	{ "default_power_limit_w", .group = READ_IDENTITY,

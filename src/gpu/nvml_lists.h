@@ -69,6 +69,20 @@ struct nvml_spares {
 	unsigned max, high, partial, low, none;
 };
 
+struct nvml_sram {
+	unsigned version;
+	unsigned long long counts[11];
+	unsigned bThresholdExceeded;
+};
+
+struct nvml_repair {
+	unsigned version, bChannelRepairPending, bTpcRepairPending;
+};
+
+struct nvml_unrepairable {
+	unsigned bUnrepairableMemory;
+};
+
 struct nvml_event {
 	void *device;
 	unsigned long long eventType, eventData;
@@ -95,6 +109,9 @@ struct nvml_confidential {
 	X(nvml_old_fabric, nvmlGpuFabricInfo_t, state) \
 	X(nvml_fabric, nvmlGpuFabricInfoV_t, state) \
 	X(nvml_spares, nvmlRowRemapperHistogramValues_t, none) \
+	X(nvml_sram, nvmlEccSramErrorStatus_t, bThresholdExceeded) \
+	X(nvml_repair, nvmlRepairStatus_t, bTpcRepairPending) \
+	X(nvml_unrepairable, nvmlUnrepairableMemoryStatus_v1_t, bUnrepairableMemory) \
 	X(nvml_event, nvmlEventData_t, eventData) \
 	X(nvml_confidential, nvmlConfComputeSystemState_t, ccFeature)
 
@@ -138,6 +155,10 @@ struct nvml_confidential {
 	X(nvmlDeviceGetEnforcedPowerLimit, (nvmlDevice_t, unsigned *)) \
 	X(nvmlDeviceGetTemperatureThreshold, (nvmlDevice_t, unsigned, unsigned *)) \
 	X(nvmlDeviceGetRowRemapperHistogram, (nvmlDevice_t, nvmlRowRemapperHistogramValues_t *)) \
+	X(nvmlDeviceGetSramEccErrorStatus, (nvmlDevice_t, nvmlEccSramErrorStatus_t *)) \
+	X(nvmlDeviceGetRepairStatus, (nvmlDevice_t, nvmlRepairStatus_t *)) \
+	X(nvmlDeviceGetUnrepairableMemoryFlag_v1, \
+	  (nvmlDevice_t, nvmlUnrepairableMemoryStatus_v1_t *)) \
 	X(nvmlDeviceGetFieldValues, (nvmlDevice_t, int, nvmlFieldValue_t *)) \
 	X(nvmlDeviceGetGpuFabricInfo, (nvmlDevice_t, nvmlGpuFabricInfo_t *)) \
 	X(nvmlDeviceGetGpuFabricInfoV, (nvmlDevice_t, nvmlGpuFabricInfoV_t *)) \

@@ -41,6 +41,7 @@ static const char *const faults[] = {
 	"power_limit=500000",
 	"memory_temperature=99",
 	"remapped_rows=50",
+	"sram_exceeded=1",
 	"then_at=nvmlDeviceGetPcieReplayCounter;then_count=2;then=replays=9",
 	"then_at=nvmlDeviceGetPcieReplayCounter;then_count=2;then=throttle=0x20",
 };

@@ -1,7 +1,8 @@
 /*
  * What NVML says of the board, with the answers of a real H100 where no key is set: serial,
  * power_limit (that of default_power_limit), compute_mode, confidential, fabric (0) and
- * fabric_status, recovery, memory_temperature, spent_banks and retired_pages (not supported).
+ * fabric_status, recovery, memory_temperature, spent_banks, sram_exceeded, channel_repair,
+ * tpc_repair, unrepairable and retired_pages (not supported).
  * NVLink errors are at nvlink_errors from the second reading on. `xid` comes once, to any watcher.
  */
 #include <stdio.h>
@@ -75,6 +76,26 @@ int nvmlDeviceGetRowRemapperHistogram(nvmlDevice_t device, nvmlRowRemapperHistog
 	ASKED();
 	*banks = (nvmlRowRemapperHistogramValues_t){ .max = 2560 };
 	return fake_nvml_answer(device, "spent_banks", 0, &banks->none);
+}
+
+int nvmlDeviceGetSramEccErrorStatus(nvmlDevice_t device, nvmlEccSramErrorStatus_t *status)
+{
+	ASKED();
+	return fake_nvml_answer(device, "sram_exceeded", 0, &status->bThresholdExceeded);
+}
+
+int nvmlDeviceGetRepairStatus(nvmlDevice_t device, nvmlRepairStatus_t *status)
+{
+	ASKED();
+	RETURN_IF(fake_nvml_answer(device, "tpc_repair", 0, &status->bTpcRepairPending));
+	return fake_nvml_answer(device, "channel_repair", 0, &status->bChannelRepairPending);
+}
+
+int nvmlDeviceGetUnrepairableMemoryFlag_v1(nvmlDevice_t device,
+					   nvmlUnrepairableMemoryStatus_v1_t *status)
+{
+	ASKED();
+	return fake_nvml_answer(device, "unrepairable", 0, &status->bUnrepairableMemory);
 }
 
 /* Only the older call is here, as in a driver before R550. */

@@ -57,6 +57,9 @@ enum fold {
 	X(SLOWDOWN_AT,      ENTRY, "slowdown_temperature_c", MOST, true) \
 	X(MEMORY_HOT_AT,    ENTRY, "max_memory_temperature_c", MOST, true) \
 	X(SPENT_BANKS,      ENTRY, "banks_spares_none", MOST, true) \
+	X(SRAM_EXCEEDED,    ENTRY, "sram_threshold_exceeded", MOST, true) \
+	X(REPAIR_PENDING,   ENTRY, "repair_pending", MOST, true) \
+	X(UNREPAIRABLE,     ENTRY, "unrepairable_memory", MOST, true) \
 	X(CONFIDENTIAL,     ENTRY, "confidential", MOST, true) \
 	X(NVLINK_PEERS,     ENTRY, "nvlink_peers", MOST, true) \
 	X(PROCESSES_BEFORE, ENTRY, "processes", MOST, false) \

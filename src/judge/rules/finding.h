@@ -42,7 +42,7 @@ bool all_are_paired(const struct subject *subject);
 /* rules_run.c */
 rule_fn judge_count, judge_tested, judge_responding, judge_busy, judge_sensors;
 /* rules_driver.c */
-rule_fn judge_xid, judge_recovery, judge_fabric;
+rule_fn judge_xid, judge_recovery, judge_repair, judge_fabric;
 /* rules_ports.c */
 rule_fn judge_port_count, judge_port_states, judge_port_rates, judge_port_errors;
 exemption_fn unless_no_ports;

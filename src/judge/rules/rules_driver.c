@@ -29,6 +29,27 @@ void judge_recovery(const struct subject *subject, struct finding *finding)
 	because(finding, CAUSE_NEEDS_RESET, "NVML's recovery action is %g", action);
 }
 
+/* A repair that the card can make itself counts as 1, and a fault that it cannot mend as 2. */
+void judge_repair(const struct subject *subject, struct finding *finding)
+{
+	const struct gpu_facts *gpu = subject->gpu;
+	bool in_sram = value_of(gpu, FACT_SRAM_EXCEEDED) > 0;
+
+	if (!is_known(gpu, FACT_SRAM_EXCEEDED) && !is_known(gpu, FACT_UNREPAIRABLE) &&
+	    !is_known(gpu, FACT_REPAIR_PENDING))
+		finding->inapplicable = "this GPU or its driver has no flags for it";
+	found_fault(finding, value_of(gpu, FACT_REPAIR_PENDING) > 0,
+		    "the repair of a memory channel or a TPC is pending");
+	because(finding, CAUSE_NEEDS_RESET, "a spare takes over at the next reset");
+	if (in_sram || value_of(gpu, FACT_UNREPAIRABLE) > 0) {
+		found_fault(finding, true, "%s",
+			    in_sram ? "its uncorrectable SRAM errors exceed the vendor's threshold"
+				    : "it has memory that cannot be repaired");
+		because(finding, CAUSE_BAD_MEMORY, "the card itself has set that flag");
+		finding->value = 2;
+	}
+}
+
 /* Nodes have gone back into service with the state "done" and a status of failure. */
 void judge_fabric(const struct subject *subject, struct finding *finding)
 {
