@@ -1,7 +1,9 @@
 /* Kernels from nvcc and Triton, which the fake driver runs instruction by instruction. */
 #include "support/users_kernels.h"
 
-#define GPUSOL "gpusol --json -s 256K -m driver "
+/* A wrong guess at a launch starts millions of threads, which are slow under a sanitizer. */
+#define PATIENTLY "gpusol --timeout 200 "
+#define GPUSOL PATIENTLY "--json -s 256K -m driver "
 #define COPIES " --ptx $SOURCE/tests/data/users/copies.ptx"
 
 START_TEST(the_launch_is_worked_out)
@@ -52,7 +54,7 @@ END_TEST
 
 START_TEST(what_is_no_copy_is_named_and_left_out)
 {
-	struct result run = shell("", "gpusol -s 64K -m ptx:one_float" COPIES);
+	struct result run = shell("", PATIENTLY "-s 64K -m ptx:one_float" COPIES);
 
 	assert_status(run, 0);
 	assert_contains(run.out, "ptx:mem::looped<double>");
@@ -65,8 +67,8 @@ END_TEST
 
 START_TEST(ragged_ends_go_to_our_own_kernel)
 {
-	struct result run = shell("", "gpusol --json -s 200007 -m driver" COPIES
-				      " --ptx $SOURCE/tests/data/users/triton_copy.ptx");
+	struct result run = shell("", PATIENTLY "--json -s 200007 -m driver" COPIES
+						" --ptx $SOURCE/tests/data/users/triton_copy.ptx");
 
 	assert_status(run, 0);
 	ck_assert_uint_eq(count_rows(run.report, "copy", "{'status': 'ok'}"), 13);
