@@ -9,6 +9,17 @@
 
 #include "base/alloc.h"
 
+void text_add(char **text, const char *separator, const char *format, ...)
+{
+	autofree char *before = *text;
+	va_list args;
+
+	va_start(args, format);
+	autofree char *added = xvasprintf(format, args);
+	va_end(args);
+	*text = before && *before ? xasprintf("%s%s%s", before, separator, added) : xstrdup(added);
+}
+
 /*
  * libc calls these printable, but they have no width, and reorder or hide in the text around them.
  * The joiners U+200C and U+200D stay, since some scripts are spelt with them.

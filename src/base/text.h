@@ -1,5 +1,19 @@
-/* Text from users, files and devices. */
+/* Building texts, and cleaning those of users, files and devices. */
 #pragma once
+
+#include "base/error.h"
+
+/*
+ * Adds to a text on the heap, which starts as NULL. `separator` goes before the addition, unless
+ * the text is empty so far.
+ */
+void text_add(char **text, const char *separator, const char *format, ...) PRINTF(3, 4);
+
+/* The ending of a noun after that number. */
+static inline const char *plural(double count)
+{
+	return count == 1 ? "" : "s";
+}
 
 /*
  * Returns a copy in which control characters, those that change the direction of text, and bytes

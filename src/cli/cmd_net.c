@@ -170,20 +170,20 @@ static void release(void *own)
 {
 	struct net_settings *settings = own;
 
-	door_close(settings->door);
+	listener_close(settings->listener);
 	sweep_settings_free(&settings->sweep);
 	list_free(&settings->ranks.hosts);
 	free(settings->secret);
 }
 
-/* The door opens first, so that a peer is answered while the driver starts. */
+/* The listener opens first, so that a peer is answered while the driver starts. */
 static enum exit_status run(const struct request *request)
 {
 	struct net_settings *settings = request->plan.settings;
 	struct error err = { 0 };
 
 	if (!settings->connects)
-		settings->door = door_open(&settings->address, settings->secret, &err);
+		settings->listener = listener_open(&settings->address, settings->secret, &err);
 	return err.status == STATUS_OK ? command_measure(request) : error_exit_status(&err);
 }
 

@@ -44,7 +44,7 @@ const struct table copy_table = {
 };
 
 /* What is measured at each size. */
-struct trial {
+struct copy_case {
 	enum op op;
 	struct means means;
 	struct means chosen; /* in its place, without a search; zeros for none */
@@ -52,27 +52,27 @@ struct trial {
 	uint64_t dst_offset;
 };
 
-struct trials {
-	struct trial *items;
+struct attempts {
+	struct copy_case *items;
 	size_t count;
 };
 
-static void trials_free(struct trials *trials)
+static void attempts_free(struct attempts *attempts)
 {
-	free(trials->items);
+	free(attempts->items);
 }
 
-static void add(struct trials *trials, enum op op, struct means means, uint64_t src_offset,
+static void add(struct attempts *attempts, enum op op, struct means means, uint64_t src_offset,
 		uint64_t dst_offset)
 {
-	struct trial trial = {
+	struct copy_case attempt = {
 		.op = op,
 		.means = means,
 		.src_offset = op == OP_WRITE ? 0 : src_offset,
 		.dst_offset = op == OP_READ ? 0 : dst_offset,
 	};
 
-	array_append(trials->items, trials->count, trial);
+	array_append(attempts->items, attempts->count, attempt);
 }
 
 static struct means by_kernel(const struct kernel *kernel)
@@ -85,15 +85,15 @@ static bool is_best_kernel(struct means means)
 	return means.method == &method_ptx && !means.kernel;
 }
 
-static bool has_kernel(const struct trials *trials, const struct kernel *kernel)
+static bool has_kernel(const struct attempts *attempts, const struct kernel *kernel)
 {
-	for (size_t i = 0; i < trials->count; i++)
-		if (trials->items[i].means.kernel == kernel)
+	for (size_t i = 0; i < attempts->count; i++)
+		if (attempts->items[i].means.kernel == kernel)
 			return true;
 	return false;
 }
 
-static void list_trials(const struct plan *plan, struct trials *trials)
+static void list_attempts(const struct plan *plan, struct attempts *attempts)
 {
 	const struct copy_settings *settings = plan->settings;
 	const struct catalogue *catalogue = &plan->catalogue;
@@ -114,23 +114,23 @@ static void list_trials(const struct plan *plan, struct trials *trials)
 		const struct kernel *kernel = methods[i].kernel;
 
 		if (plan->method_count || !kernel || src % kernel->align == dst % kernel->align)
-			add(trials, kernel ? kernel->op : OP_COPY, methods[i], src, dst);
+			add(attempts, kernel ? kernel->op : OP_COPY, methods[i], src, dst);
 	}
 	if (plan->rows.pitch)
 		return;
 	for (const struct kernel *k = NULL; (k = catalogue_next(catalogue, k));)
-		if (k->foreign && k->op != OP_HELPER && !has_kernel(trials, k))
-			add(trials, k->op, by_kernel(k), src, dst);
+		if (k->foreign && k->op != OP_HELPER && !has_kernel(attempts, k))
+			add(attempts, k->op, by_kernel(k), src, dst);
 	for (size_t i = 0; i < count; i++) {
 		if (is_best_kernel(methods[i])) {
-			add(trials, OP_READ, methods[i], src, dst);
-			add(trials, OP_WRITE, methods[i], src, dst);
+			add(attempts, OP_READ, methods[i], src, dst);
+			add(attempts, OP_WRITE, methods[i], src, dst);
 		}
 	}
 	for (size_t i = 0; i < count && !settings->offsets_given; i++)
 		if (methods[i].method == &method_driver || methods[i].method == &method_lib ||
 		    is_best_kernel(methods[i]))
-			add(trials, OP_COPY, methods[i], 1, 0);
+			add(attempts, OP_COPY, methods[i], 1, 0);
 }
 
 static bool is_power_capped(const struct job *job)
@@ -146,36 +146,36 @@ static void put_label(json_t *row, const struct means *means)
 		  means->kernel ? kernel_label(means->kernel) : means->method->name);
 }
 
-/* Leaves the kernel that the search chose in the trial. Returns the share of the peak, or NAN. */
-static double run_trial(struct job *job, const struct workspace *space, struct trial *trial,
-			uint64_t bytes, struct sampling sampling)
+/* Leaves the kernel that the search chose in the attempt. Returns the share of the peak, or NAN. */
+static double run_attempt(struct job *job, const struct workspace *space, struct copy_case *attempt,
+			  uint64_t bytes, struct sampling sampling)
 {
 	struct transfer transfer = workspace_copy(space, rows_extent(job->plan->rows, bytes));
-	struct means_name name = means_name(&trial->means);
+	struct means_name name = means_name(&attempt->means);
 	json_auto_t *row = job_row(job);
 	struct error err = { 0 };
 
-	transfer.op = trial->op;
-	transfer.means = trial->chosen.method ? trial->chosen : trial->means;
-	transfer.src.offset = (int64_t)trial->src_offset;
-	transfer.dst.offset = (int64_t)trial->dst_offset;
+	transfer.op = attempt->op;
+	transfer.means = attempt->chosen.method ? attempt->chosen : attempt->means;
+	transfer.src.offset = (int64_t)attempt->src_offset;
+	transfer.dst.offset = (int64_t)attempt->dst_offset;
 	transfer.rows = job->plan->rows;
 	rates_put_size(row, &transfer);
-	put_text(row, "op", op_name(trial->op));
+	put_text(row, "op", op_name(attempt->op));
 	put_text(row, "requested", name.text);
 	put_text(row, "method", name.text);
-	put_label(row, &trial->means);
-	put_integer(row, "src_offset", trial->src_offset);
-	put_integer(row, "dst_offset", trial->dst_offset);
-	if (!job_begin(job, &copy_table, row, "measuring a %s of %s by %s", op_name(trial->op),
+	put_label(row, &attempt->means);
+	put_integer(row, "src_offset", attempt->src_offset);
+	put_integer(row, "dst_offset", attempt->dst_offset);
+	if (!job_begin(job, &copy_table, row, "measuring a %s of %s by %s", op_name(attempt->op),
 		       format_size(bytes).text, name.text))
 		return NAN;
 	if (workspace_holds(space, bytes, &err) == 0 && search_fastest(&transfer, &err) == 0)
 		rates_measure(job, transfer, sampling, row, &err);
 	put_label(row, &transfer.means);
-	trial->chosen = transfer.means;
+	attempt->chosen = transfer.means;
 	/* Reads are what a power cap slows, and it lingers for a moment after the load. */
-	if (trial->op == OP_READ && is_power_capped(job))
+	if (attempt->op == OP_READ && is_power_capped(job))
 		job_facts(job, json_pack("{sb}", "power_capped", true));
 	job_finish(job, row, &err);
 	return get_number(row, "pct_of_peak");
@@ -184,26 +184,27 @@ static double run_trial(struct job *job, const struct workspace *space, struct t
 double copy_measure(struct job *job, const struct workspace *space, enum op op, struct means means,
 		    struct means *chosen)
 {
-	struct trial trial = { .op = op, .means = means, .chosen = *chosen };
-	double share = run_trial(job, space, &trial, space->sizes.values[0], SAMPLING_CHECK);
+	struct copy_case attempt = { .op = op, .means = means, .chosen = *chosen };
+	double share = run_attempt(job, space, &attempt, space->sizes.values[0], SAMPLING_CHECK);
 
-	*chosen = trial.chosen;
+	*chosen = attempt.chosen;
 	return share;
 }
 
-static void run_size(struct job *job, const struct workspace *space, const struct trials *trials,
-		     uint64_t bytes, bool diagnose)
+static void run_size(struct job *job, const struct workspace *space,
+		     const struct attempts *attempts, uint64_t bytes, bool diagnose)
 {
 	bool described = false;
 
-	for (size_t i = 0; i < trials->count; i++) {
-		struct trial trial = trials->items[i];
-		const struct kernel *kernel = trial.means.kernel;
+	for (size_t i = 0; i < attempts->count; i++) {
+		struct copy_case attempt = attempts->items[i];
+		const struct kernel *kernel = attempt.means.kernel;
 
-		run_trial(job, space, &trial, bytes, SAMPLING_FINE);
-		if (diagnose && kernel && kernel->foreign && trial.op == OP_COPY) {
+		run_attempt(job, space, &attempt, bytes, SAMPLING_FINE);
+		if (diagnose && kernel && kernel->foreign && attempt.op == OP_COPY) {
 			job_expect(job, 1);
-			kernel_describe(job, trial.chosen.method ? &trial.chosen : &trial.means,
+			kernel_describe(job,
+					attempt.chosen.method ? &attempt.chosen : &attempt.means,
 					bytes);
 			described = true;
 		}
@@ -215,16 +216,16 @@ static void run_size(struct job *job, const struct workspace *space, const struc
 static int measure(struct job *job, struct error *err)
 {
 	scoped(workspace_free) struct workspace space = { 0 };
-	scoped(trials_free) struct trials trials = { 0 };
+	scoped(attempts_free) struct attempts attempts = { 0 };
 	const struct catalogue *catalogue = &job->plan->catalogue;
 	uint64_t slack = 0, largest = 0;
 
-	list_trials(job->plan, &trials);
-	for (size_t i = 0; i < trials.count; i++) {
-		const struct trial *trial = &trials.items[i];
+	list_attempts(job->plan, &attempts);
+	for (size_t i = 0; i < attempts.count; i++) {
+		const struct copy_case *attempt = &attempts.items[i];
 
-		slack = trial->src_offset > slack ? trial->src_offset : slack;
-		slack = trial->dst_offset > slack ? trial->dst_offset : slack;
+		slack = attempt->src_offset > slack ? attempt->src_offset : slack;
+		slack = attempt->dst_offset > slack ? attempt->dst_offset : slack;
 	}
 	/* The gaps of the largest size serve the others too. */
 	for (size_t i = 0, offsets = slack; i < job->plan->sizes.count; i++) {
@@ -234,7 +235,7 @@ static int measure(struct job *job, struct error *err)
 	}
 	if (workspace_open(&space, job, slack, err) < 0)
 		return -1;
-	job_expect(job, space.sizes.count * trials.count);
+	job_expect(job, space.sizes.count * attempts.count);
 	for (size_t i = 0; i < catalogue->module_count; i++)
 		if (catalogue->modules[i].passed_over && !job->resume)
 			job_remark(job, "Not measured, of %s: %s.", catalogue->modules[i].name,
@@ -243,7 +244,7 @@ static int measure(struct job *job, struct error *err)
 		if (workspace_holds(&space, space.sizes.values[i], &(struct error){ 0 }) == 0)
 			largest = MAX(largest, space.sizes.values[i]);
 	for (size_t i = 0; i < space.sizes.count; i++)
-		run_size(job, &space, &trials, space.sizes.values[i],
+		run_size(job, &space, &attempts, space.sizes.values[i],
 			 space.sizes.values[i] == largest);
 	return 0;
 }

@@ -3,7 +3,7 @@
 
 #include "experiments/job.h"
 
-struct venue;
+struct setup;
 
 struct experiment {
 	/* Ends with NULL. A failure outside any case becomes a row of the first. */
@@ -15,6 +15,6 @@ struct experiment {
 	/* Runs before the worker asks for a context. May be absent. */
 	void (*prepare)(struct job *job, const struct device *device);
 	/* In the parent, starts the workers. Absent if they all just run side by side. */
-	int (*conduct)(const struct venue *venue);
+	int (*conduct)(const struct setup *setup);
 	bool lists_ports; /* of the network, before the work and after it */
 };

@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "gpu/module.h"
 
-#define TRIAL_STEPS 256
+#define FIRST_STEPS 256
 /* The kernel aligns its operands to this, and tests its shared memory in pieces of this size. */
 #define SHARED_UNIT 1024
 #define NAMED_SMS 8
@@ -69,7 +69,7 @@ int arithmetic_open(struct arithmetic *work, struct gpu *gpu, struct arithmetic_
 	int highest;
 
 	*work = (struct arithmetic){ .gpu = gpu,
-				     .steps = TRIAL_STEPS,
+				     .steps = FIRST_STEPS,
 				     .operands = xcalloc(OPERAND_BYTES, 1),
 				     .score = xcalloc(1, sizeof(*work->score)) };
 	if (gpu_enter(gpu, err) < 0 || load_best(work, plan, err) < 0 ||
@@ -85,11 +85,11 @@ int arithmetic_open(struct arithmetic *work, struct gpu *gpu, struct arithmetic_
 		return -1;
 
 	struct score *score = work->score;
-	double trial =
+	double first =
 		score->nanoseconds * 1e-9 / (double)(score->runs * (uint64_t)gpu->device.sm_count);
 
-	/* The trial's results count, and its times do not. */
-	work->steps = (uint64_t)fmin(fmax(TRIAL_STEPS * plan.run_seconds / trial, 1), 1 << 24);
+	/* The results of those first runs count, and their times do not. */
+	work->steps = (uint64_t)fmin(fmax(FIRST_STEPS * plan.run_seconds / first, 1), 1 << 24);
 	score->seconds = score->cycles = score->nanoseconds = 0;
 	score->runs = 0;
 	for (size_t sm = 0; sm < SM_LIMIT; sm++)

@@ -19,7 +19,7 @@ enum {
 
 struct probe {
 	const struct blocking_rig *rig;
-	struct blocking_trial trial;
+	struct blocking_case attempt;
 	struct transfer small; /* the places of all the samples */
 	struct launch launch;
 	CUstream stream;
@@ -94,7 +94,7 @@ static int submit_small(const struct probe *probe, size_t sample, struct error *
 		.bytes = SMALL_BYTES,
 	};
 
-	if (probe->trial.by_kernel)
+	if (probe->attempt.by_kernel)
 		return launch_submit(&probe->launch, &operands, probe->stream, err);
 	return method_driver_copy(dst, src, SMALL_BYTES, probe->stream, err);
 }
@@ -107,7 +107,7 @@ static int take_sample(const struct probe *probe, struct waits *waits, struct er
 
 	if (submit_small(probe, waits->count, err) < 0)
 		return -1;
-	if (probe->trial.behind != COPY_NONE)
+	if (probe->attempt.behind != COPY_NONE)
 		large = cu.cuEventQuery(probe->rig->events.items[EVENT_AFTER]);
 	if (CU(err, cuStreamSynchronize(probe->stream)) < 0)
 		return -1;
@@ -124,7 +124,7 @@ static int take_sample(const struct probe *probe, struct waits *waits, struct er
 static int sample_behind_large(struct probe *probe, struct waits *waits, struct error *err)
 {
 	const struct events *events = &probe->rig->events;
-	const struct transfer large = copy_between(&probe->rig->large, probe->trial.behind);
+	const struct transfer large = copy_between(&probe->rig->large, probe->attempt.behind);
 	const double half_way = clock_seconds() + probe->large_seconds / 2;
 	CUstream stream = large.gpu->stream;
 	unsigned tries = 0;
@@ -150,8 +150,9 @@ static int take_samples(struct probe *probe, struct waits *waits, struct error *
 	while (waits->count < (clock_seconds() < deadline ? WAIT_SAMPLES : LEAST_SAMPLES)) {
 		const size_t before = waits->count;
 
-		if ((probe->trial.behind == COPY_NONE ? take_sample(probe, waits, err)
-						      : sample_behind_large(probe, waits, err)) < 0)
+		if ((probe->attempt.behind == COPY_NONE
+			     ? take_sample(probe, waits, err)
+			     : sample_behind_large(probe, waits, err)) < 0)
 			return -1;
 		misses = waits->count == before ? misses + 1 : 0;
 		if (misses == MISS_LIMIT)
@@ -164,14 +165,14 @@ static int take_samples(struct probe *probe, struct waits *waits, struct error *
 	return 0;
 }
 
-int blocking_measure(const struct blocking_rig *rig, struct blocking_trial trial,
+int blocking_measure(const struct blocking_rig *rig, struct blocking_case attempt,
 		     struct waits *waits, struct error *err)
 {
 	struct probe probe = {
 		.rig = rig,
-		.trial = trial,
-		.small = copy_between(&rig->small, trial.path),
-		.stream = trial.high_priority ? rig->high : rig->normal,
+		.attempt = attempt,
+		.small = copy_between(&rig->small, attempt.path),
+		.stream = attempt.high_priority ? rig->high : rig->normal,
 	};
 	const struct kernel *kernel = catalogue_find(rig->gpu->catalogue, SMALL_KERNEL);
 	const struct shape one_block = { .threads = SMALL_BYTES / kernel->access };
@@ -181,7 +182,7 @@ int blocking_measure(const struct blocking_rig *rig, struct blocking_trial trial
 	if (!probe.stream)
 		return fail(err, STATUS_SKIPPED, "this GPU has no stream priorities");
 	/* The poison follows a warm-up, so it is the timed copies that must deliver the data. */
-	if ((trial.by_kernel &&
+	if ((attempt.by_kernel &&
 	     launch_prepare(&probe.launch, rig->gpu, kernel, one_block, err) < 0) ||
 	    verify_load_source(&probe.small, flight.pattern, err) < 0 ||
 	    submit_small(&probe, 0, err) < 0 || CU(err, cuStreamSynchronize(probe.stream)) < 0 ||

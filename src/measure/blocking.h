@@ -41,7 +41,7 @@ int blocking_open(struct blocking_rig *rig, struct gpu *gpu, uint64_t local_byte
 		  uint64_t link_bytes, struct error *err);
 void blocking_close(struct blocking_rig *rig);
 
-struct blocking_trial {
+struct blocking_case {
 	enum copy_path path;
 	enum copy_path behind;
 	bool by_kernel;
@@ -58,5 +58,5 @@ struct waits {
  * data. Takes fewer samples where they are slow. Fails with STATUS_SKIPPED if the large copy keeps
  * ending before the small one has been submitted.
  */
-int blocking_measure(const struct blocking_rig *rig, struct blocking_trial trial,
+int blocking_measure(const struct blocking_rig *rig, struct blocking_case attempt,
 		     struct waits *waits, struct error *err);

@@ -10,8 +10,8 @@
 #include "measure/launch.h"
 #include "measure/pattern.h"
 
-#define TRIAL_BYTES (16 * MIB)
-#define TRIAL_BLOCKS 4
+#define SCRATCH_BYTES (16 * MIB)
+#define SCRATCH_BLOCKS 4
 #define LARGEST_ELEMENT 64
 #define POISON 0xa5
 /* What any kernel may have without asking. */
@@ -46,7 +46,7 @@ static int rig_open(struct rig *rig, struct kernel *kernel, struct error *err)
 	struct gpu *gpu = rig->gpu;
 	int threads, shared;
 
-	rig->bytes = MIN(TRIAL_BYTES, gpu->device.memory_bytes / 16);
+	rig->bytes = MIN(SCRATCH_BYTES, gpu->device.memory_bytes / 16);
 	rig->sent = xcalloc(1, rig->bytes);
 	rig->arrived = xcalloc(1, rig->bytes);
 	rig->poison = memset(xcalloc(1, rig->bytes), POISON, rig->bytes);
@@ -146,10 +146,10 @@ static int try_guess(struct rig *rig, struct guess *guess, struct error *err)
 		c->loops = two <= one + one / 32;
 		c->tile = c->loops ? 0 : (unsigned)(two - one);
 	}
-	if (c->loops ? !counted : c->tile > rig->bytes / TRIAL_BLOCKS)
+	if (c->loops ? !counted : c->tile > rig->bytes / SCRATCH_BLOCKS)
 		return 0;
-	if (score(rig, guess, c->loops ? count * element : TRIAL_BLOCKS * (uint64_t)c->tile,
-		  TRIAL_BLOCKS, err) < 0)
+	if (score(rig, guess, c->loops ? count * element : SCRATCH_BLOCKS * (uint64_t)c->tile,
+		  SCRATCH_BLOCKS, err) < 0)
 		return -1;
 	/* Blocks that overlap are larger than the kernel expects, and do their work twice. */
 	guess->wrong += !c->loops && one > c->tile;
@@ -279,7 +279,7 @@ int convention_settle(struct gpu *gpu, const struct kernel *named, struct error 
 	if (try_arguments(&rig, kernel, &best, &failure) < 0 ||
 	    try_ours(&rig, kernel, &best, &failure) < 0 ||
 	    takes_any_size(&rig, kernel, &best, &any_size, &failure) < 0)
-		return fail_as(err, &failure, "on a trial buffer: %s", failure.text);
+		return fail_as(err, &failure, "on a scratch buffer: %s", failure.text);
 	if (isinf(best.wrong))
 		return fail(err, STATUS_ERROR,
 			    "it copies nothing in any launch that was tried; --launch states one");

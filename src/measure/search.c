@@ -102,14 +102,14 @@ static void enter_all(struct field *field, const struct transfer *transfer, bool
 			enter_shapes(field, k);
 }
 
-static int time_candidate(const struct transfer *trial, struct pattern pattern,
+static int time_candidate(const struct transfer *attempt, struct pattern pattern,
 			  struct sampling sampling, double *seconds, struct error *err)
 {
 	scoped(flight_close) struct flight flight = { 0 };
 	struct schedule schedule;
 	struct samples samples;
 
-	if (flight_open(&flight, trial, pattern, trial->gpu->stream, err) < 0 ||
+	if (flight_open(&flight, attempt, pattern, attempt->gpu->stream, err) < 0 ||
 	    timing_warm_up(&flight, sampling, &schedule, err) < 0 ||
 	    timing_run(&flight, schedule, &samples, err) < 0)
 		return -1;
@@ -126,7 +126,7 @@ static int compare_candidates(const void *left, const void *right)
 }
 
 /* Times the field, sorts it, and drops those that cannot run. Fails if none can. */
-static int race(struct field *field, struct transfer trial, struct pattern pattern,
+static int race(struct field *field, struct transfer attempt, struct pattern pattern,
 		struct sampling sampling, struct error *err)
 {
 	struct error excuse = { 0 };
@@ -136,9 +136,9 @@ static int race(struct field *field, struct transfer trial, struct pattern patte
 		struct candidate *candidate = &field->candidates[i];
 		struct error failure = { 0 };
 
-		trial.means = candidate->means;
+		attempt.means = candidate->means;
 		candidate->seconds = INFINITY;
-		if (time_candidate(&trial, pattern, sampling, &candidate->seconds, &failure) == 0)
+		if (time_candidate(&attempt, pattern, sampling, &candidate->seconds, &failure) == 0)
 			runners++;
 		else if (failure.status == STATUS_SKIPPED)
 			error_pass(&excuse, &failure, "%s", failure.text);

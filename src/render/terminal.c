@@ -270,12 +270,12 @@ static void render_terminal(const json_t *report, const struct canvas *canvas)
 	for (size_t most = SUMMARY_LINES;; most = most * 5 / 6) {
 		json_auto_t *abridged = abridge_report(report, most);
 		scoped(contents_free) struct contents text = { 0 };
-		struct canvas trial = { .out = allocated(open_memstream(&text.data, &text.size)),
+		struct canvas draft = { .out = allocated(open_memstream(&text.data, &text.size)),
 					.colour = canvas->colour };
 		size_t lines = 0;
 
-		print_report(report, abridged, &trial);
-		allocated(fclose(trial.out) == 0 ? text.data : NULL);
+		print_report(report, abridged, &draft);
+		allocated(fclose(draft.out) == 0 ? text.data : NULL);
 		for (size_t i = 0; i < text.size; i++)
 			lines += text.data[i] == '\n';
 		if (!summarised || lines <= SUMMARY_LINES || most <= FEWEST_ROWS) {

@@ -28,7 +28,7 @@ struct reading {
 };
 
 /* One piece of a file on its way through the queue or, without a text, the end of the file. */
-struct parcel {
+struct queued {
 	struct reading *reading;
 	struct piece piece;
 	char *copy; /* of the text, if it must outlast the splitter's */
@@ -200,12 +200,12 @@ static bool refuse_mixture(struct reading *reading)
 }
 
 /* False if the rest of the file is of no use. */
-static bool take_parcel(const struct parcel *parcel)
+static bool take_item(const struct queued *item)
 {
-	struct reading *reading = parcel->reading;
-	const struct piece *piece = &parcel->piece;
+	struct reading *reading = item->reading;
+	const struct piece *piece = &item->piece;
 	bool suspect = reading->cut_line && !piece->labelled;
-	void *report = parcel->report;
+	void *report = item->report;
 
 	reading->pieces++;
 	if (report) {
@@ -228,7 +228,7 @@ static bool take_parcel(const struct parcel *parcel)
 	}
 	if (piece->kind == PIECE_CUT && !piece->labelled && !reading->cut_line)
 		reading->cut_line = piece->line;
-	complain(reading->reader, "%s", parcel->flaw.text);
+	complain(reading->reader, "%s", item->flaw.text);
 	if (++reading->flaws < FLAW_LIMIT)
 		return true;
 	complain(reading->reader, "%s:%zu: giving up after %d flaws in a row", reading->name,
@@ -268,57 +268,56 @@ static void blame_log(const char *name, const struct piece *piece, struct error 
 			  quote);
 }
 
-static void open_parcel(void *job)
+static void open_item(void *job)
 {
-	struct parcel *parcel = job;
-	const struct report_reader *reader = parcel->reading->reader;
+	struct queued *item = job;
+	const struct report_reader *reader = item->reading->reader;
 
-	if (!parcel->piece.text || parcel->piece.kind == PIECE_STRAY)
+	if (!item->piece.text || item->piece.kind == PIECE_STRAY)
 		return;
-	if (parcel->piece.kind == PIECE_TAIL || parcel->piece.kind == PIECE_MESSAGE) {
-		blame_log(parcel->reading->name, &parcel->piece, &parcel->flaw);
+	if (item->piece.kind == PIECE_TAIL || item->piece.kind == PIECE_MESSAGE) {
+		blame_log(item->reading->name, &item->piece, &item->flaw);
 		return;
 	}
-	parcel->report =
-		parse(parcel->reading->name, &parcel->piece, reader->unwanted, &parcel->flaw);
+	item->report = parse(item->reading->name, &item->piece, reader->unwanted, &item->flaw);
 }
 
-static void deliver_parcel(void *job)
+static void deliver_item(void *job)
 {
-	autofree struct parcel *parcel = job;
-	struct reading *reading = parcel->reading;
+	autofree struct queued *item = job;
+	struct reading *reading = item->reading;
 
 	/*
 	 * Not in the thread that parsed it: what lasts would be left among the JSON in that
 	 * thread's heap, and parsing into the holes takes half as long again after some thousand
 	 * reports.
 	 */
-	if (parcel->report && reading->reader->decode) {
-		json_auto_t *report = parcel->report;
+	if (item->report && reading->reader->decode) {
+		json_auto_t *report = item->report;
 
-		parcel->report = reading->reader->decode(report);
+		item->report = reading->reader->decode(report);
 	}
-	if (!parcel->piece.text)
+	if (!item->piece.text)
 		end_reading(reading);
 	else if (reading->stopped)
-		drop(reading->reader, parcel->report);
+		drop(reading->reader, item->report);
 	else
-		reading->stopped = !take_parcel(parcel);
-	free(parcel->copy);
+		reading->stopped = !take_item(item);
+	free(item->copy);
 }
 
 static bool send_piece(const struct piece *piece, void *context)
 {
 	struct reading *reading = context;
-	struct parcel *parcel = xcalloc(1, sizeof(*parcel));
+	struct queued *item = xcalloc(1, sizeof(*item));
 	bool ends = !piece->text;
 
-	parcel->reading = reading;
-	parcel->piece = *piece;
+	item->reading = reading;
+	item->piece = *piece;
 	if (!ends && reading->queue->width)
-		parcel->piece.text = parcel->copy =
+		item->piece.text = item->copy =
 			memcpy(xcalloc(piece->size + 1, 1), piece->text, piece->size);
-	queue_add(reading->queue, parcel);
+	queue_add(reading->queue, item);
 	return !ends && !reading->stopped;
 }
 
@@ -342,8 +341,8 @@ static struct queue queue_for(const struct report_reader *reader)
 {
 	/* Jansson must have its seed before threads use it. */
 	json_object_seed(0);
-	return (struct queue){ .work = open_parcel,
-			       .finish = deliver_parcel,
+	return (struct queue){ .work = open_item,
+			       .finish = deliver_item,
 			       .width = reader->decode ? queue_usual_width() : 0 };
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "run/crew.h"
+#include "run/workers.h"
 
 #define TICK_MILLISECONDS 5
 #define RETRY_SECONDS 0.1
@@ -19,15 +19,15 @@ static int tick(const struct meeting *meeting, struct pollfd *watched, struct er
 	int ready = poll(watched, watched ? 1 : 0, TICK_MILLISECONDS);
 
 	clock_awake();
-	if (crew_check_signals(meeting->mission->err) < 0)
-		return fail(err, STATUS_ERROR, "%s", meeting->mission->err->text);
+	if (workers_check_signals(meeting->supervision->err) < 0)
+		return fail(err, STATUS_ERROR, "%s", meeting->supervision->err->text);
 	return ready > 0;
 }
 
 static int await_event(void *context, int fd, short events, struct error *err)
 {
 	const struct wait *wait = context;
-	const double timeout = wait->meeting->mission->timeout;
+	const double timeout = wait->meeting->supervision->timeout;
 	int ready;
 
 	while (!(ready = tick(wait->meeting, &(struct pollfd){ .fd = fd, .events = events },
@@ -114,13 +114,13 @@ int meeting_await(struct meeting *meeting, struct connection *call, struct error
 	scoped(connection_close) struct connection probe = { .wire = WIRE_CLOSED };
 	double asked = clock_awake();
 
-	while (!door_take(meeting->door, call)) {
+	while (!listener_take(meeting->listener, call)) {
 		if (tick(meeting, NULL, err) < 0)
 			return -1;
 		if (!meeting->address && clock_awake() > meeting->due)
 			return fail(err, STATUS_TIMEOUT,
 				    "the peer did not call again within %.3g s",
-				    meeting->mission->timeout);
+				    meeting->supervision->timeout);
 		if (!meeting->address || clock_awake() - asked < 5 * RETRY_SECONDS)
 			continue;
 		if (knock(meeting, NULL, &probe, err) < 0)

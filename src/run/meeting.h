@@ -1,14 +1,15 @@
 /* How two parents find each other before each session. Every wait ends on a signal. */
 #pragma once
 
-#include "run/door.h"
+#include "run/listener.h"
 #include "run/member.h"
 
 struct meeting {
-	const struct mission *mission;
+	const struct supervision *supervision;
 	const char *secret;
-	struct door *door; /* NULL if this side only calls */
-	/* Of the peer's door. NULL if it has none: only its calls then show that it is alive. */
+	struct listener *listener; /* NULL if this side only calls */
+	/* Of the peer's listener. NULL if it has none: only its calls then show that it is alive.
+	 */
 	const struct address *address;
 	unsigned turn;
 	double due; /* by clock_awake(): until then, the peer may not have started yet */

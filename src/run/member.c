@@ -18,7 +18,7 @@
 
 static json_t *own_gpu(const struct member *member)
 {
-	return report_gpu(member->mission->report, get_number(member->task, "gpu"));
+	return report_gpu(member->supervision->report, get_number(member->task, "gpu"));
 }
 
 /* What the worker that lists the GPUs finds of one is added to its entry. */
@@ -38,10 +38,10 @@ static void add_to_entry(json_t *report, json_t *facts)
 
 static void add_row(const struct member *member, const char *table, json_t *row)
 {
-	if (member->mission->table)
-		table_append(report_find_table(member->mission->report, table), row);
+	if (member->supervision->table)
+		table_append(report_find_table(member->supervision->report, table), row);
 	else
-		add_to_entry(member->mission->report, row);
+		add_to_entry(member->supervision->report, row);
 }
 
 static void close_case(struct member *member)
@@ -53,10 +53,10 @@ static void close_case(struct member *member)
 /* Finishes the open case with the failure, or gives the failure a row of its own. */
 static void record_failure(struct member *member, const struct error *failure)
 {
-	const struct mission *mission = member->mission;
+	const struct supervision *supervision = member->supervision;
 
-	if ((!mission->table && !member->open_case) || failure->status == STATUS_USAGE) {
-		error_pass(mission->err, failure, "%s", failure->text);
+	if ((!supervision->table && !member->open_case) || failure->status == STATUS_USAGE) {
+		error_pass(supervision->err, failure, "%s", failure->text);
 		return;
 	}
 
@@ -66,14 +66,14 @@ static void record_failure(struct member *member, const struct error *failure)
 	if (!member->open_case) {
 		put_number(row, "gpu",
 			   isnan(member->about) ? get_number(member->task, "gpu") : member->about);
-		put_flag(mission->report, "complete", false);
+		put_flag(supervision->report, "complete", false);
 	}
 	row_set_outcome(row, failure);
-	if (mission->table)
+	if (supervision->table)
 		put_text(row, "step", member->step);
 	json_array_append(get(member->task, "lost"), row);
-	add_row(member, member->open_case ? get_text(member->open_case, "table") : mission->table,
-		row);
+	add_row(member,
+		member->open_case ? get_text(member->open_case, "table") : supervision->table, row);
 	close_case(member);
 }
 
@@ -95,7 +95,7 @@ void member_start(struct member *member)
 	member->expected_cases = 0;
 	member->has_turn = false;
 	member->heard = clock_awake();
-	if (child_start(&member->child, member->mission->argv, member->task, &failure) < 0) {
+	if (child_start(&member->child, member->supervision->argv, member->task, &failure) < 0) {
 		record_failure(member, &failure);
 		end(member);
 	}
@@ -104,26 +104,27 @@ void member_start(struct member *member)
 /* A case has cost the worker. Another takes over, unless the last is still holding the GPU. */
 static void replace_worker(struct member *member, bool gone)
 {
-	const struct mission *mission = member->mission;
-	bool proved = mission->confirms_hangs && member->hangs > 1;
+	const struct supervision *supervision = member->supervision;
+	bool proved = supervision->confirms_hangs && member->hangs > 1;
 
-	if (mission->single_use) {
+	if (supervision->single_use) {
 		end(member);
 		return;
 	}
 	/* The cases of a relay, or of the list, are about other GPUs and do not count. */
-	if (!mission->table ||
+	if (!supervision->table ||
 	    (gone && !proved && (member->in_relay || ++member->failures < FAILURE_LIMIT))) {
 		member_start(member);
 		return;
 	}
 	if (member->cases != member->expected_cases) {
-		put_flag(member->mission->report, "complete", false);
-		report_note(
-			member->mission->report, own_gpu(member), NOTE_REMARK, "%s, because %s.",
-			member->in_relay ? "The rest was left to the other workers"
-					 : "The rest was not measured",
-			gone ? "one worker after another failed" : "the worker cannot be killed");
+		put_flag(member->supervision->report, "complete", false);
+		report_note(member->supervision->report, own_gpu(member), NOTE_REMARK,
+			    "%s, because %s.",
+			    member->in_relay ? "The rest was left to the other workers"
+					     : "The rest was not measured",
+			    gone ? "one worker after another failed"
+				 : "the worker cannot be killed");
 	}
 	end(member);
 }
@@ -135,7 +136,7 @@ static void lose_worker(struct member *member, const struct error *failure, bool
 
 	record_failure(member, failure);
 	member->hangs += hung && !(in_case && member->in_relay);
-	if (in_case || (hung && member->mission->confirms_hangs))
+	if (in_case || (hung && member->supervision->confirms_hangs))
 		replace_worker(member, gone);
 	else
 		end(member);
@@ -146,9 +147,9 @@ static enum error_source silent_party(const struct member *member, double second
 {
 	if (*member->nvml_call)
 		return SOURCE_NVML;
-	return !isnan(member->about) &&
-			       seconds >= fmax(fmin(member->mission->timeout, SURE_HANG_SECONDS),
-					       LEAST_HANG_SECONDS)
+	return !isnan(member->about) && seconds >= fmax(fmin(member->supervision->timeout,
+							     SURE_HANG_SECONDS),
+							LEAST_HANG_SECONDS)
 		       ? SOURCE_CUDA
 		       : SOURCE_NONE;
 }
@@ -157,8 +158,9 @@ void member_expire(struct member *member, double seconds)
 {
 	pid_t pid = member->child.pid;
 	double now = clock_awake();
-	bool gone = child_stop_by(&member->child, now,
-				  fmin(now + KILL_WAIT_SECONDS, member->mission->deadline)) >= 0;
+	bool gone =
+		child_stop_by(&member->child, now,
+			      fmin(now + KILL_WAIT_SECONDS, member->supervision->deadline)) >= 0;
 	autofree char *stuck = xasprintf("; process %d is stuck in the driver", pid);
 	struct error failure = { 0 };
 
@@ -224,7 +226,7 @@ static void on_row(struct member *member, json_t *message)
 /* One that repeats is counted, so that a storm of them fills neither the memory nor the report. */
 static void on_event(struct member *member, json_t *message)
 {
-	json_t *table = report_find_table(member->mission->report, get_text(message, "table"));
+	json_t *table = report_find_table(member->supervision->report, get_text(message, "table"));
 	json_t *event = get(message, "row");
 
 	json_each(row, get(table, "rows")) {
@@ -254,7 +256,7 @@ static void on_gpu(struct member *member, json_t *message)
 
 static void on_host(struct member *member, json_t *message)
 {
-	json_object_update(get(member->mission->report, "host"), get(message, "facts"));
+	json_object_update(get(member->supervision->report, "host"), get(message, "facts"));
 }
 
 static void on_ports(struct member *member, json_t *message)
@@ -264,7 +266,7 @@ static void on_ports(struct member *member, json_t *message)
 
 static void on_remark(struct member *member, json_t *message)
 {
-	report_note(member->mission->report, own_gpu(member), NOTE_REMARK, "%s",
+	report_note(member->supervision->report, own_gpu(member), NOTE_REMARK, "%s",
 		    get_text(message, "text"));
 }
 
@@ -346,7 +348,7 @@ void members_dismiss(struct member *members, size_t count)
 			child_kill(&members[i].child);
 	for (size_t i = 0; i < count; i++) {
 		double end_time = fmin(kill_time + KILL_WAIT_SECONDS,
-				       members[i].mission->deadline + CLOCK_TICK_SECONDS);
+				       members[i].supervision->deadline + CLOCK_TICK_SECONDS);
 
 		child_stop_by(&members[i].child, kill_time, end_time);
 		close_case(&members[i]);

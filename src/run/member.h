@@ -4,8 +4,8 @@
 #include "process/child.h"
 #include "report/report.h"
 
-/* What the members of a crew share. */
-struct mission {
+/* What the workers of one step of a run share. */
+struct supervision {
 	char *const *argv;
 	double timeout;
 	double deadline; /* of the whole run, by clock_awake(); INFINITY for none */
@@ -25,7 +25,7 @@ enum member_state {
 };
 
 struct member {
-	const struct mission *mission;
+	const struct supervision *supervision;
 	json_t *task;
 	struct child child;
 	enum member_state state;

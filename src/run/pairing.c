@@ -15,9 +15,9 @@
 #define CONNECT_GRACE_SECONDS 5
 
 struct pairing {
-	const struct venue *venue;
+	const struct setup *setup;
 	const struct net_settings *settings;
-	struct mission mission;
+	struct supervision supervision;
 	json_t *ends; /* the task of each GPU or port, with the "row" that says which it is */
 	char *name;   /* as a caller */
 	double started;
@@ -25,7 +25,7 @@ struct pairing {
 
 static const char *host_name(const struct pairing *pairing)
 {
-	return get_text(get(pairing->mission.report, "host"), "name");
+	return get_text(get(pairing->supervision.report, "host"), "name");
 }
 
 /* The user's choice of devices is left alone. */
@@ -44,7 +44,7 @@ static void add_end(struct pairing *pairing, json_t *task, const json_t *port)
 
 	put_number(row, "gpu", get_number(task, "gpu"));
 	put_text(row, "path", path_net.name);
-	put_text(row, "memory", pairing->venue->plan->host_only ? "host" : "gpu");
+	put_text(row, "memory", pairing->setup->plan->host_only ? "host" : "gpu");
 	put_text(row, "nic", nic);
 	put(task, "row", row);
 	json_array_append_new(pairing->ends, task);
@@ -52,38 +52,38 @@ static void add_end(struct pairing *pairing, json_t *task, const json_t *port)
 
 static void find_ends(struct pairing *pairing)
 {
-	const struct venue *venue = pairing->venue;
-	json_t *report = pairing->mission.report;
-	json_auto_t *ports = venue->plan->host_only ? net_active_ports(report)
-						    : net_nearest_ports(report, venue->machine);
+	const struct setup *setup = pairing->setup;
+	json_t *report = pairing->supervision.report;
+	json_auto_t *ports = setup->plan->host_only ? net_active_ports(report)
+						    : net_nearest_ports(report, setup->machine);
 
-	json_each(task, venue->tasks)
+	json_each(task, setup->tasks)
 		add_end(pairing, json_incref(task), json_array_get(ports, task_index));
-	if (!venue->plan->host_only)
+	if (!setup->plan->host_only)
 		return;
 	if (!json_array_size(ports) || !chooses_devices())
-		add_end(pairing, run_host_task(venue, ""), NULL);
+		add_end(pairing, run_host_task(setup, ""), NULL);
 	else
 		json_each(port, ports)
-			add_end(pairing, run_host_task(venue, get_text(port, "pci")), port);
+			add_end(pairing, run_host_task(setup, get_text(port, "pci")), port);
 }
 
 /* So that a missing UCX is known at once, and not when a peer has come. */
 static int try_ucx(const struct pairing *pairing)
 {
 	json_auto_t *tasks = json_pack("[o]", json_deep_copy(json_array_get(pairing->ends, 0)));
-	struct mission mission = pairing->mission;
+	struct supervision supervision = pairing->supervision;
 	struct error failure = { 0 };
 
 	put_text(json_array_get(tasks, 0), "role", "check");
-	mission.table = NULL;
-	mission.err = &failure;
+	supervision.table = NULL;
+	supervision.err = &failure;
 	/* A GPU's own trouble will be a row of its session, and is no reason to leave the others.
 	 */
-	if (crew_run(&mission, tasks, pairing->venue->progress) == 0 ||
+	if (workers_run(&supervision, tasks, pairing->setup->progress) == 0 ||
 	    failure.source == SOURCE_CUDA)
 		return 0;
-	return fail_as(pairing->mission.err, &failure, "%s", failure.text);
+	return fail_as(pairing->supervision.err, &failure, "%s", failure.text);
 }
 
 /* What each side tells the other of its end. */
@@ -112,7 +112,7 @@ static void record(const struct pairing *pairing, const json_t *end, const char 
 {
 	json_auto_t *row = json_deep_copy(get(end ? end : json_array_get(pairing->ends, 0), "row"));
 
-	if (pairing->mission.err->status != STATUS_OK)
+	if (pairing->supervision.err->status != STATUS_OK)
 		return;
 	if (!end) {
 		json_object_del(row, "gpu");
@@ -121,7 +121,7 @@ static void record(const struct pairing *pairing, const json_t *end, const char 
 	put_text(row, "peer_host", peer);
 	put_flag(row, "connected", false);
 	row_set_outcome(row, failure);
-	table_append(report_find_table(pairing->mission.report, net_table.name), row);
+	table_append(report_find_table(pairing->supervision.report, net_table.name), row);
 }
 
 /* UCX listens on every interface that it may use, so that is only the one of our own connection. */
@@ -145,11 +145,11 @@ static void run_session(const struct pairing *pairing, const json_t *end, struct
 	put(task, "row", session_row(end, call->message));
 	put_devices(task, call->wire.fd);
 	/* On one machine both would choose the same CPU, and spin on it in turns. */
-	if (call->wire.listens && tcp_is_local(call->wire.fd) && !pairing->venue->plan->wish.cpus)
+	if (call->wire.listens && tcp_is_local(call->wire.fd) && !pairing->setup->plan->wish.cpus)
 		put_number(task, "cpu", -1);
 	inherited.fd = fcntl(call->wire.fd, F_DUPFD, WORKER_FD + 1);
 	put(task, "wire", wire_export(&inherited));
-	crew_run(&pairing->mission, tasks, pairing->venue->progress);
+	workers_run(&pairing->supervision, tasks, pairing->setup->progress);
 	close(inherited.fd);
 }
 
@@ -181,7 +181,7 @@ static void initiate(const struct pairing *pairing, struct meeting *meeting, con
 /* The GPU with the caller's index or the port with its name, since those share a rail. */
 static const json_t *matching_end(const struct pairing *pairing, const json_t *request)
 {
-	const char *key = pairing->venue->plan->host_only ? "nic" : "gpu";
+	const char *key = pairing->setup->plan->host_only ? "nic" : "gpu";
 
 	json_each(end, pairing->ends)
 		if (same_value(get(get(end, "row"), key), get(request, key)))
@@ -212,16 +212,16 @@ static void serve(const struct pairing *pairing, struct meeting *meeting, const 
 				get_text(call.message, "memory"));
 			continue;
 		}
-		door_expect(meeting->door, meeting->turn, get_text(call.message, "caller"));
+		listener_expect(meeting->listener, meeting->turn, get_text(call.message, "caller"));
 		free(name);
 		name = xstrdup(get_text(call.message, "host"));
 		run_session(pairing, end, &call);
 		last = get_flag(call.message, "last");
 		if (!meeting->address)
-			meeting->due = clock_awake() + pairing->mission.timeout;
+			meeting->due = clock_awake() + pairing->supervision.timeout;
 	}
-	if (!peer && pairing->mission.err->status == STATUS_OK)
-		report_note(pairing->mission.report, NULL, NOTE_SUMMARY,
+	if (!peer && pairing->supervision.err->status == STATUS_OK)
+		report_note(pairing->supervision.report, NULL, NOTE_SUMMARY,
 			    "This was the listener for %s, whose report has the figures.", name);
 }
 
@@ -234,12 +234,12 @@ static void play_round(const struct pairing *pairing, struct meeting meeting, un
 	struct error failure = { 0 };
 
 	meeting.address = &address;
-	meeting.due = pairing->started + pairing->mission.timeout;
+	meeting.due = pairing->started + pairing->supervision.timeout;
 	for (unsigned half = 0; half < 2 && partner != ranks->own; half++) {
 		bool calls = (ranks->own > partner) == half;
 
 		meeting.turn = 2 * round + half;
-		door_expect(meeting.door, meeting.turn, calls ? NULL : address.host);
+		listener_expect(meeting.listener, meeting.turn, calls ? NULL : address.host);
 		(calls ? initiate : serve)(pairing, &meeting, address.host, &failure);
 	}
 }
@@ -248,47 +248,48 @@ static void meet(struct pairing *pairing)
 {
 	const struct net_settings *settings = pairing->settings;
 	const struct ranks *ranks = &settings->ranks;
-	struct meeting meeting = { .mission = &pairing->mission,
+	struct meeting meeting = { .supervision = &pairing->supervision,
 				   .secret = settings->secret,
-				   .door = settings->door };
+				   .listener = settings->listener };
 	autofree char *name = ranks->hosts.count ? xstrdup(ranks->hosts.items[ranks->own])
 						 : xasprintf("%s %d", host_name(pairing), getpid());
 	struct error failure = { 0 };
 
 	pairing->name = name;
 	if (settings->listens) {
-		struct address address = door_address(settings->door);
+		struct address address = listener_address(settings->listener);
 
-		pairing->venue->progress(0, NULL);
+		pairing->setup->progress(0, NULL);
 		message("listening on %s", address_format(&address).text);
-		door_expect(settings->door, 0, "");
+		listener_expect(settings->listener, 0, "");
 		meeting.due = INFINITY;
 		serve(pairing, &meeting, NULL, &failure);
 	} else if (settings->connects) {
 		meeting.address = &settings->address;
-		meeting.due = clock_awake() + fmin(pairing->mission.timeout, CONNECT_GRACE_SECONDS);
+		meeting.due =
+			clock_awake() + fmin(pairing->supervision.timeout, CONNECT_GRACE_SECONDS);
 		initiate(pairing, &meeting, settings->address.host, &failure);
 	}
 	for (unsigned round = 0; round < settings->rounds; round++)
 		play_round(pairing, meeting, round);
 }
 
-int pairing_conduct(const struct venue *venue)
+int pairing_conduct(const struct setup *setup)
 {
 	json_auto_t *ends = json_array();
-	struct pairing pairing = { .venue = venue,
-				   .settings = venue->plan->settings,
-				   .mission = *venue->mission,
+	struct pairing pairing = { .setup = setup,
+				   .settings = setup->plan->settings,
+				   .supervision = *setup->supervision,
 				   .ends = ends,
 				   .started = clock_awake() };
-	json_t *report = venue->mission->report;
+	json_t *report = setup->supervision->report;
 
-	pairing.mission.single_use = true;
+	pairing.supervision.single_use = true;
 	put_flag(get(report, "host"), "listener", pairing.settings->listens);
 	find_ends(&pairing);
 	if (try_ucx(&pairing) == 0)
 		meet(&pairing);
 	put_integer(report_find_table(report, net_table.name), "row_count",
 		    json_array_size(report_rows(report, net_table.name)));
-	return venue->mission->err->status == STATUS_OK ? 0 : -1;
+	return setup->supervision->err->status == STATUS_OK ? 0 : -1;
 }

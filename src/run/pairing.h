@@ -5,7 +5,7 @@
 #pragma once
 
 #include "experiments/sweep/sweep.h"
-#include "run/door.h"
+#include "run/listener.h"
 #include "run/ranks.h"
 #include "run/run.h"
 
@@ -18,8 +18,8 @@ struct net_settings {
 	struct ranks ranks;     /* with neither */
 	unsigned first_port;
 	unsigned rounds;
-	struct door *door; /* open, unless it connects */
+	struct listener *listener; /* open, unless it connects */
 };
 
 /* The `conduct` of its experiment. */
-int pairing_conduct(const struct venue *venue);
+int pairing_conduct(const struct setup *setup);

@@ -11,58 +11,59 @@
 
 #define PORTS_TIMEOUT_SECONDS 5
 
-static int list_gpus(struct mission mission, progress_fn *progress)
+static int list_gpus(struct supervision supervision, progress_fn *progress)
 {
 	json_auto_t *tasks = json_pack("[{}]");
 
-	mission.table = NULL;
-	return crew_run(&mission, tasks, progress);
+	supervision.table = NULL;
+	return workers_run(&supervision, tasks, progress);
 }
 
 /* NULL if that hangs, which is no reason to leave the GPUs untested. */
-static json_t *list_ports(struct mission mission, progress_fn *progress)
+static json_t *list_ports(struct supervision supervision, progress_fn *progress)
 {
 	json_auto_t *tasks = json_pack("[{sb}]", "ports", true);
-	struct error *err = mission.err;
+	struct error *err = supervision.err;
 	struct error failure = { 0 };
 
-	mission.table = NULL;
-	mission.timeout = fmin(mission.timeout, PORTS_TIMEOUT_SECONDS);
-	mission.err = &failure;
-	if (crew_run(&mission, tasks, progress) == 0)
+	supervision.table = NULL;
+	supervision.timeout = fmin(supervision.timeout, PORTS_TIMEOUT_SECONDS);
+	supervision.err = &failure;
+	if (workers_run(&supervision, tasks, progress) == 0)
 		return json_incref(get(json_array_get(tasks, 0), "ports"));
-	if (failure.status == STATUS_TIMEOUT && clock_awake() < mission.deadline)
-		report_note(mission.report, NULL, NOTE_REMARK, "The network ports are unknown: %s.",
-			    failure.text);
+	if (failure.status == STATUS_TIMEOUT && clock_awake() < supervision.deadline)
+		report_note(supervision.report, NULL, NOTE_REMARK,
+			    "The network ports are unknown: %s.", failure.text);
 	else
 		error_pass(err, &failure, "%s", failure.text);
 	return NULL;
 }
 
-static int add_ports(struct mission mission, const struct machine *machine, progress_fn *progress)
+static int add_ports(struct supervision supervision, const struct machine *machine,
+		     progress_fn *progress)
 {
-	json_auto_t *rows = list_ports(mission, progress);
+	json_auto_t *rows = list_ports(supervision, progress);
 
-	json_array_append_new(get(mission.report, "gathered"), json_string(nic_table.name));
+	json_array_append_new(get(supervision.report, "gathered"), json_string(nic_table.name));
 	if (!rows)
-		return mission.err->status == STATUS_OK ? 0 : -1;
+		return supervision.err->status == STATUS_OK ? 0 : -1;
 
-	json_t *table = report_table(mission.report, &nic_table);
+	json_t *table = report_table(supervision.report, &nic_table);
 
-	ports_find_gpus(rows, get(mission.report, "gpus"), machine);
+	ports_find_gpus(rows, get(supervision.report, "gpus"), machine);
 	json_each(row, rows)
 		table_append(table, row);
 	put_integer(table, "row_count", json_array_size(rows));
 	return 0;
 }
 
-static int read_ports_again(struct mission mission, progress_fn *progress)
+static int read_ports_again(struct supervision supervision, progress_fn *progress)
 {
-	json_t *rows = report_rows(mission.report, nic_table.name);
-	json_auto_t *later = json_array_size(rows) ? list_ports(mission, progress) : NULL;
+	json_t *rows = report_rows(supervision.report, nic_table.name);
+	json_auto_t *later = json_array_size(rows) ? list_ports(supervision, progress) : NULL;
 
 	ports_update(rows, later);
-	return mission.err->status == STATUS_OK ? 0 : -1;
+	return supervision.err->status == STATUS_OK ? 0 : -1;
 }
 
 /* Without a driver that works, the bus can still show what is there. */
@@ -114,7 +115,7 @@ static json_t *task_for(const json_t *gpu, json_t *indices, const struct placeme
 	return task;
 }
 
-json_t *run_host_task(const struct venue *venue, const char *pci)
+json_t *run_host_task(const struct setup *setup, const char *pci)
 {
 	json_auto_t *device = json_pack("{ss}", "pci", pci);
 	json_auto_t *indices = json_array();
@@ -124,7 +125,7 @@ json_t *run_host_task(const struct venue *venue, const char *pci)
 
 	if (!pci_parse(pci, &address))
 		address = PCI_NOWHERE;
-	placements_choose(&placements, venue->machine, &venue->plan->wish, &address, 1,
+	placements_choose(&placements, setup->machine, &setup->plan->wish, &address, 1,
 			  &checked_before);
 	return task_for(device, indices, placements.items);
 }
@@ -177,55 +178,58 @@ static void add_tables(json_t *report, const struct experiment *experiment)
 		json_array_append_new(get(report, "gathered"), json_string("xids_watched"));
 }
 
-static int measure(const struct experiment *experiment, struct mission mission, struct venue venue)
+static int measure(const struct experiment *experiment, struct supervision supervision,
+		   struct setup setup)
 {
-	mission.table = experiment->tables[0]->name;
-	mission.confirms_hangs = experiment->confirms_hangs;
-	venue.mission = &mission;
+	supervision.table = experiment->tables[0]->name;
+	supervision.confirms_hangs = experiment->confirms_hangs;
+	setup.supervision = &supervision;
 	if (experiment->conduct)
-		return experiment->conduct(&venue);
+		return experiment->conduct(&setup);
 
-	int result = crew_run(&mission, venue.tasks, venue.progress);
+	int result = workers_run(&supervision, setup.tasks, setup.progress);
 
 	for (const struct table *const *table = experiment->tables; *table; table++)
-		group_rows(mission.report, (*table)->name);
+		group_rows(supervision.report, (*table)->name);
 	return result;
 }
 
 static int run(const struct experiment *experiment, admission_fn *admits, const struct plan *plan,
-	       struct mission mission, progress_fn *progress)
+	       struct supervision supervision, progress_fn *progress)
 {
 	scoped(machine_free) struct machine machine = { 0 };
 	json_auto_t *tasks = json_array();
-	json_t *report = mission.report;
+	json_t *report = supervision.report;
 
 	/* Placing no GPUs checks the wish, which is quicker than waiting for the driver. */
-	if (machine_load(&machine, NULL, mission.err) < 0 ||
-	    assign(report, &machine, plan, admits, tasks, mission.err) < 0)
+	if (machine_load(&machine, NULL, supervision.err) < 0 ||
+	    assign(report, &machine, plan, admits, tasks, supervision.err) < 0)
 		return -1;
 
-	int listed = plan->host_only ? 0 : list_gpus(mission, progress);
+	int listed = plan->host_only ? 0 : list_gpus(supervision, progress);
 
 	if (!plan->host_only)
 		show_bus(report, &machine, plan);
 	if (listed < 0 && !json_array_size(get(report, "gpus")))
 		note_no_gpu(report);
-	if (listed < 0 || selection_apply(&plan->gpus, get(report, "gpus"), mission.err) < 0 ||
-	    assign(report, &machine, plan, admits, tasks, mission.err) < 0)
+	if (listed < 0 || selection_apply(&plan->gpus, get(report, "gpus"), supervision.err) < 0 ||
+	    assign(report, &machine, plan, admits, tasks, supervision.err) < 0)
 		return -1;
 	put_integer(get(report, "host"), "selected_gpus", json_array_size(get(report, "gpus")));
 	if (experiment->measure)
 		add_tables(report, experiment);
-	if (experiment->lists_ports && add_ports(mission, &machine, progress) < 0)
+	if (experiment->lists_ports && add_ports(supervision, &machine, progress) < 0)
 		return -1;
 	if (!experiment->measure)
 		return 0;
 
-	struct venue venue = {
+	struct setup setup = {
 		.plan = plan, .machine = &machine, .tasks = tasks, .progress = progress
 	};
 
-	return measure(experiment, mission, venue) < 0 ? -1 : read_ports_again(mission, progress);
+	return measure(experiment, supervision, setup) < 0
+		       ? -1
+		       : read_ports_again(supervision, progress);
 }
 
 /* So that a hole in this report is not taken for something that its version never looked for. */
@@ -240,7 +244,7 @@ int run_experiment(const struct experiment *experiment, admission_fn *admits,
 		   const struct plan *plan, char *const *argv, progress_fn *progress,
 		   json_t *report, struct error *err)
 {
-	struct mission mission = {
+	struct supervision supervision = {
 		.argv = argv,
 		.timeout = plan->timeout,
 		.deadline = plan->deadline > 0 ? clock_awake() + plan->deadline : INFINITY,
@@ -249,11 +253,11 @@ int run_experiment(const struct experiment *experiment, admission_fn *admits,
 	};
 
 	list_readings(report);
-	crew_hold_signals();
+	workers_hold_signals();
 
-	int result = run(experiment, admits, plan, mission, progress);
+	int result = run(experiment, admits, plan, supervision, progress);
 
-	crew_free_signals();
+	workers_free_signals();
 	if (result < 0) {
 		put_flag(report, "complete", false);
 		row_set_outcome(get(report, "host"), err);

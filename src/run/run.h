@@ -2,22 +2,22 @@
 #pragma once
 
 #include "experiments/experiment.h"
-#include "run/crew.h"
+#include "run/workers.h"
 
 /* Whether a worker may start on a GPU, by its entry in the report. NULL admits every one. */
 typedef bool admission_fn(json_t *gpu, const struct plan *plan);
 
-/* What an experiment's `conduct` is given. It fails if the mission's error is set. */
-struct venue {
+/* What an experiment's `conduct` is given. It fails if the supervision's error is set. */
+struct setup {
 	const struct plan *plan;
 	const struct machine *machine;
-	const struct mission *mission;
+	const struct supervision *supervision;
 	const json_t *tasks; /* one for each GPU of the report */
 	progress_fn *progress;
 };
 
 /* The task of a worker that has no GPU, and is placed beside the device at that address. */
-json_t *run_host_task(const struct venue *venue, const char *pci);
+json_t *run_host_task(const struct setup *setup, const char *pci);
 
 /*
  * Lists the GPUs, runs the experiment on those that the plan names, and fills the report. A

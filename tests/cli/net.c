@@ -225,15 +225,16 @@ START_TEST(another_version_of_gpusol_gives_a_row)
 	struct sockaddr_in address = { .sin_family = AF_INET,
 				       .sin_addr = { htonl(INADDR_LOOPBACK) } };
 	socklen_t size = sizeof(address);
-	int door = socket(AF_INET, SOCK_STREAM, 0);
+	int listener = socket(AF_INET, SOCK_STREAM, 0);
 
-	ck_assert(bind(door, (struct sockaddr *)&address, size) == 0 && listen(door, 1) == 0 &&
-		  getsockname(door, (struct sockaddr *)&address, &size) == 0);
+	ck_assert(bind(listener, (struct sockaddr *)&address, size) == 0 &&
+		  listen(listener, 1) == 0 &&
+		  getsockname(listener, (struct sockaddr *)&address, &size) == 0);
 	if (fork() == 0) {
 		struct error err = { 0 };
 		struct wire wire;
 
-		wire_start(&wire, accept(door, NULL, NULL), true, SECRET);
+		wire_start(&wire, accept(listener, NULL, NULL), true, SECRET);
 		wire_receive(&wire, &err);
 		wire_send(&wire, json_pack("{ss}", "version", "99.0"));
 		_exit(0);

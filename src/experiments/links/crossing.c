@@ -148,13 +148,13 @@ static int tune(struct transfer *transfer, struct means *tuned, double ceiling_g
 {
 	uint64_t enough =
 		MIB * (uint64_t)fmax(ceiling_gbps * 1e9 * SEARCH_SECONDS / MIB, SEARCH_LEAST_MIB);
-	struct transfer trial = *transfer;
+	struct transfer sample = *transfer;
 
-	trial.means = *tuned;
-	trial.bytes = trial.bytes < enough ? trial.bytes : enough;
-	if (search_complete(&trial, err) < 0)
+	sample.means = *tuned;
+	sample.bytes = sample.bytes < enough ? sample.bytes : enough;
+	if (search_complete(&sample, err) < 0)
 		return -1;
-	transfer->means = *tuned = trial.means;
+	transfer->means = *tuned = sample.means;
 	return 0;
 }
 

@@ -20,7 +20,7 @@ struct bench {
 };
 
 /* One transfer, or for duplex both, with the same memory and method. */
-struct trial {
+struct host_case {
 	const struct bench *bench;
 	const struct host_memory *memory;
 	struct way *way;
@@ -46,53 +46,53 @@ static int require(const struct host_memory *memory, struct error *err)
 
 static int prepare(struct crossing *crossing, struct error *err)
 {
-	const struct trial *trial = crossing->context;
+	const struct host_case *attempt = crossing->context;
 
-	for (size_t i = 0; i < trial->count; i++) {
-		struct place host = { .buffer = &trial->memory->buffers[i] };
-		struct place device = { .buffer = &trial->bench->device[i] };
-		bool upload = trial->first + i == UPLOAD;
+	for (size_t i = 0; i < attempt->count; i++) {
+		struct place host = { .buffer = &attempt->memory->buffers[i] };
+		struct place device = { .buffer = &attempt->bench->device[i] };
+		bool upload = attempt->first + i == UPLOAD;
 
 		crossing->lanes[i].transfer = (struct transfer){
-			.gpu = trial->bench->job->gpu,
+			.gpu = attempt->bench->job->gpu,
 			.src = upload ? host : device,
 			.dst = upload ? device : host,
 		};
-		crossing->tuned[i] = &trial->way->tuned[trial->first + i];
+		crossing->tuned[i] = &attempt->way->tuned[attempt->first + i];
 	}
-	crossing->ceiling_gbps = trial->bench->ceiling_gbps;
-	return require(trial->memory, err);
+	crossing->ceiling_gbps = attempt->bench->ceiling_gbps;
+	return require(attempt->memory, err);
 }
 
-static void run_trial(struct trial trial, enum direction first, size_t count)
+static void run_attempt(struct host_case attempt, enum direction first, size_t count)
 {
-	const char *memory = trial.memory->kind == MEMORY_PINNED ? "pinned" : "pageable";
-	const struct crossing_settings *settings = &trial.bench->settings->crossing;
+	const char *memory = attempt.memory->kind == MEMORY_PINNED ? "pinned" : "pageable";
+	const struct crossing_settings *settings = &attempt.bench->settings->crossing;
 	autofree char *what =
 		xasprintf("%s %s%s", memory, count > 1 ? "duplex" : direction_names[first],
-			  trial.together ? " together" : "");
+			  attempt.together ? " together" : "");
 
-	trial.first = first;
-	trial.count = count;
+	attempt.first = first;
+	attempt.count = count;
 	for (int round = 0; round <= settings->twice; round++) {
 		struct crossing crossing = {
 			.table = &host_table,
 			.settings = settings,
-			.bytes = trial.bytes,
-			.asked = trial.way->asked,
-			.together = trial.together,
+			.bytes = attempt.bytes,
+			.asked = attempt.way->asked,
+			.together = attempt.together,
 			.count = count,
 			.prepare = prepare,
-			.context = &trial,
+			.context = &attempt,
 		};
 
 		for (size_t i = 0; i < count; i++) {
-			crossing.rows[i] = host_memory_row(trial.memory);
+			crossing.rows[i] = host_memory_row(attempt.memory);
 			put_text(crossing.rows[i], "memory", memory);
 			put_text(crossing.rows[i], "direction", direction_names[first + i]);
-			put_flag(crossing.rows[i], "together", trial.together);
+			put_flag(crossing.rows[i], "together", attempt.together);
 		}
-		crossing_run(trial.bench->job, &crossing, what);
+		crossing_run(attempt.bench->job, &crossing, what);
 	}
 }
 
@@ -101,19 +101,19 @@ static bool can_use(const struct way *way, enum memory kind)
 	return kind == MEMORY_PINNED || way->asked.method == &method_driver;
 }
 
-static void run_size(struct trial trial)
+static void run_size(struct host_case attempt)
 {
-	const struct bench *bench = trial.bench;
+	const struct bench *bench = attempt.bench;
 
 	for (size_t i = 0; i < bench->ways.count; i++) {
-		trial.way = &bench->ways.items[i];
-		if (!can_use(trial.way, trial.memory->kind))
+		attempt.way = &bench->ways.items[i];
+		if (!can_use(attempt.way, attempt.memory->kind))
 			continue;
 		for (enum direction direction = UPLOAD; direction <= DOWNLOAD; direction++)
 			if (bench->settings->crossing.directions[direction])
-				run_trial(trial, direction, 1);
-		if (trial.memory->count > 1)
-			run_trial(trial, UPLOAD, 2);
+				run_attempt(attempt, direction, 1);
+		if (attempt.memory->count > 1)
+			run_attempt(attempt, UPLOAD, 2);
 	}
 }
 
@@ -151,17 +151,17 @@ static void run_memory(const struct bench *bench, int node, enum memory kind, bo
 		.node = node,
 		.count = kind == MEMORY_PINNED ? bench->buffer_count : 1,
 	};
-	struct trial trial = { .bench = bench, .memory = &memory, .together = together };
+	struct host_case attempt = { .bench = bench, .memory = &memory, .together = together };
 
 	host_memory_open(&memory, settings, bench->device[0].bytes);
 	for (size_t i = 0; i < settings->sizes.count; i++) {
-		trial.bytes = settings->sizes.values[i];
-		run_size(trial);
+		attempt.bytes = settings->sizes.values[i];
+		run_size(attempt);
 	}
 	if (!settings->sizes.count) {
-		trial.bytes =
+		attempt.bytes =
 			memory.buffers[0].bytes ? memory.buffers[0].bytes : bench->device[0].bytes;
-		run_size(trial);
+		run_size(attempt);
 	}
 	if (kind == MEMORY_PINNED && settings->latency && !together)
 		run_latency(bench->job, &memory);

@@ -13,7 +13,7 @@ enum direction {
 static const char *const direction_names[] = { [PUSH] = "push", [PULL] = "pull" };
 
 /* A transfer by one side of a pair or, for duplex, the same by both. */
-struct trial {
+struct peer_case {
 	struct pair *pair;
 	size_t worker;
 	size_t count;
@@ -25,64 +25,65 @@ struct trial {
 
 static int prepare_lane(struct crossing *crossing, size_t index, struct error *err)
 {
-	const struct trial *trial = crossing->context;
-	const size_t worker = trial->worker ^ index;
-	struct pair *pair = trial->pair;
+	const struct peer_case *attempt = crossing->context;
+	const size_t worker = attempt->worker ^ index;
+	struct pair *pair = attempt->pair;
 	struct side *own = pair->sides[worker];
 	struct side *far = pair->sides[!worker];
 
 	if (pair_join(pair, worker, err) < 0)
 		return -1;
-	for (size_t i = 0; i < trial->count && crossing->rows[i]; i++)
+	for (size_t i = 0; i < attempt->count && crossing->rows[i]; i++)
 		pair_put_route(pair, crossing->rows[i]);
 	if (crossing->asked.method == &method_ptx && pair_kernel_reach(pair, worker, &far, err) < 0)
 		return -1;
 	crossing->lanes[index].transfer = (struct transfer){
 		.gpu = &own->gpu,
-		.src = { .buffer = trial->direction == PUSH ? &own->out : &far->out },
-		.dst = { .buffer = trial->direction == PUSH ? &far->in : &own->in },
+		.src = { .buffer = attempt->direction == PUSH ? &own->out : &far->out },
+		.dst = { .buffer = attempt->direction == PUSH ? &far->in : &own->in },
 	};
-	crossing->tuned[index] = &own->ways.items[trial->way].tuned[trial->direction];
+	crossing->tuned[index] = &own->ways.items[attempt->way].tuned[attempt->direction];
 	return 0;
 }
 
 static int prepare(struct crossing *crossing, struct error *err)
 {
-	const struct trial *trial = crossing->context;
-	const struct pair *pair = trial->pair;
+	const struct peer_case *attempt = crossing->context;
+	const struct pair *pair = attempt->pair;
 
-	for (size_t i = 0; i < trial->count; i++)
+	for (size_t i = 0; i < attempt->count; i++)
 		if (prepare_lane(crossing, i, err) < 0)
 			return -1;
 	crossing->ceiling_gbps = pair->route.ceiling_gbps;
 	crossing->suspect = pair_suspect(pair);
 	/* Joining may have been a step of its own. */
-	job_step(pair->job, "measuring %s by %s", trial->what, means_name(&crossing->asked).text);
+	job_step(pair->job, "measuring %s by %s", attempt->what, means_name(&crossing->asked).text);
 	return 0;
 }
 
-static void run_trial(struct trial trial)
+static void run_attempt(struct peer_case attempt)
 {
-	const struct pair *pair = trial.pair;
-	const struct side *own = pair->sides[trial.worker];
-	autofree char *what = xasprintf(
-		"a %s%s of GPU %d with GPU %d", trial.count > 1 ? "duplex " : "",
-		direction_names[trial.direction], own->index, pair->sides[!trial.worker]->index);
+	const struct pair *pair = attempt.pair;
+	const struct side *own = pair->sides[attempt.worker];
+	autofree char *what =
+		xasprintf("a %s%s of GPU %d with GPU %d", attempt.count > 1 ? "duplex " : "",
+			  direction_names[attempt.direction], own->index,
+			  pair->sides[!attempt.worker]->index);
 	struct crossing crossing = {
 		.table = &peer_table,
 		.settings = pair->settings,
-		.bytes = trial.bytes,
-		.asked = own->ways.items[trial.way].asked,
-		.count = trial.count,
+		.bytes = attempt.bytes,
+		.asked = own->ways.items[attempt.way].asked,
+		.count = attempt.count,
 		.prepare = prepare,
-		.context = &trial,
+		.context = &attempt,
 	};
 
-	trial.what = what;
+	attempt.what = what;
 	/* A GPU and its twin share one cell. */
-	for (size_t i = 0; i < (pair->sides[1]->twin ? 1 : trial.count); i++) {
-		crossing.rows[i] = pair_row(pair, trial.worker ^ i);
-		put_text(crossing.rows[i], "direction", direction_names[trial.direction]);
+	for (size_t i = 0; i < (pair->sides[1]->twin ? 1 : attempt.count); i++) {
+		crossing.rows[i] = pair_row(pair, attempt.worker ^ i);
+		put_text(crossing.rows[i], "direction", direction_names[attempt.direction]);
 	}
 	crossing_run(pair->job, &crossing, what);
 }
@@ -91,15 +92,16 @@ static void run_rates(struct pair *pair, size_t worker, size_t count)
 {
 	const struct crossing_settings *settings = pair->settings;
 	const struct numbers *sizes = &settings->sizes;
-	struct trial trial = { .pair = pair, .worker = worker, .count = count };
+	struct peer_case attempt = { .pair = pair, .worker = worker, .count = count };
 
 	for (size_t i = 0; i < crossing_repeats(settings); i++) {
-		trial.bytes =
+		attempt.bytes =
 			sizes->count ? sizes->values[i % sizes->count] : pair->sides[0]->most_bytes;
-		for (trial.way = 0; trial.way < pair->sides[0]->ways.count; trial.way++)
-			for (trial.direction = PUSH; trial.direction <= PULL; trial.direction++)
-				if (settings->directions[trial.direction])
-					run_trial(trial);
+		for (attempt.way = 0; attempt.way < pair->sides[0]->ways.count; attempt.way++)
+			for (attempt.direction = PUSH; attempt.direction <= PULL;
+			     attempt.direction++)
+				if (settings->directions[attempt.direction])
+					run_attempt(attempt);
 	}
 }
 
@@ -128,7 +130,7 @@ static void run_latency(struct pair *pair, size_t worker)
 	job_finish(pair->job, row, &err);
 }
 
-/* Duplex comes last, so that a hang is laid at the door of the side that has it. */
+/* Duplex comes last, so that a hang is blamed on the side that has it. */
 static void run_pair(struct job *job, const struct crossing_settings *settings, struct side *a,
 		     struct side *b)
 {

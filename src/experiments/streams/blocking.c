@@ -95,25 +95,25 @@ static void put_waits(json_t *row, const struct waits *waits)
 	put_integer(row, "samples", waits->count);
 }
 
-static void run_trial(struct job *job, const struct bench *bench, struct blocking_trial trial)
+static void run_case(struct job *job, const struct bench *bench, struct blocking_case attempt)
 {
-	const char *method = trial.by_kernel ? "ptx:" SMALL_KERNEL : "driver";
+	const char *method = attempt.by_kernel ? "ptx:" SMALL_KERNEL : "driver";
 	json_auto_t *row = job_row(job);
 	struct error err = bench->unready;
 	struct waits waits;
 
 	put_integer(row, "bytes", SMALL_BYTES);
-	put_text(row, "path", path_names[trial.path]);
-	put_text(row, "behind", path_names[trial.behind]);
-	if (trial.behind != COPY_NONE)
+	put_text(row, "path", path_names[attempt.path]);
+	put_text(row, "behind", path_names[attempt.behind]);
+	if (attempt.behind != COPY_NONE)
 		put_integer(row, "behind_bytes",
-			    trial.behind == COPY_LOCAL ? bench->local_bytes : bench->link_bytes);
+			    attempt.behind == COPY_LOCAL ? bench->local_bytes : bench->link_bytes);
 	put_text(row, "method", method);
-	put_text(row, "priority", trial.high_priority ? "high" : "normal");
+	put_text(row, "priority", attempt.high_priority ? "high" : "normal");
 	if (!job_begin(job, &blocking_table, row, "timing a small %s copy by %s (behind: %s)",
-		       path_names[trial.path], method, path_names[trial.behind]))
+		       path_names[attempt.path], method, path_names[attempt.behind]))
 		return;
-	if (err.status == STATUS_OK && blocking_measure(&bench->rig, trial, &waits, &err) == 0)
+	if (err.status == STATUS_OK && blocking_measure(&bench->rig, attempt, &waits, &err) == 0)
 		put_waits(row, &waits);
 	job_finish(job, row, &err);
 }
@@ -123,11 +123,11 @@ static void run_remedies(struct job *job, const struct bench *bench, enum copy_p
 {
 	for (int by_kernel = 0; by_kernel <= 1; by_kernel++)
 		for (int high = 0; high <= 1; high++)
-			run_trial(job, bench,
-				  (struct blocking_trial){ .path = path,
-							   .behind = behind,
-							   .by_kernel = by_kernel,
-							   .high_priority = high });
+			run_case(job, bench,
+				 (struct blocking_case){ .path = path,
+							 .behind = behind,
+							 .by_kernel = by_kernel,
+							 .high_priority = high });
 }
 
 void blocking_tabulate(struct job *job)

@@ -17,17 +17,18 @@ struct connection {
 
 void connection_close(struct connection *call);
 
-struct door;
+struct listener;
 
 /* NULL on failure. It starts at turn 0, and shut. The secret must outlast it. */
-struct door *door_open(const struct address *address, const char *secret, struct error *err);
-void door_close(struct door *door);
+struct listener *listener_open(const struct address *address, const char *secret,
+			       struct error *err);
+void listener_close(struct listener *listener);
 
 /* With the port that it really has. */
-struct address door_address(const struct door *door);
+struct address listener_address(const struct listener *listener);
 
 /* Admits calls of this turn from that caller: from any for "", and from none for NULL. */
-void door_expect(struct door *door, unsigned turn, const char *caller);
+void listener_expect(struct listener *listener, unsigned turn, const char *caller);
 
 /* Takes the call that has been admitted, if there is one. */
-bool door_take(struct door *door, struct connection *call);
+bool listener_take(struct listener *listener, struct connection *call);

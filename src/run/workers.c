@@ -1,0 +1,262 @@
+#include "run/workers.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+
+/* Of the time up to the deadline, what one silent worker may take from those who wait for it. */
+#define PATIENCE_SHARE (1.0 / 3)
+#define LEAST_PATIENCE_SECONDS 1.0
+/* A worker that never pauses must not hold off an interrupt. */
+#define CATCH_UP_SECONDS 1.0
+
+struct workers {
+	const struct supervision *supervision;
+	struct member *members;
+	size_t count;
+	int signals;
+};
+
+static sigset_t workers_signals(void)
+{
+	struct sigaction hangup;
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	/* Not under nohup. */
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+		sigaddset(&signals, SIGHUP);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	return signals;
+}
+
+void workers_hold_signals(void)
+{
+	sigset_t signals = workers_signals();
+
+	/* If SIGCHLD came to us ignored, no worker could be waited for. */
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
+void workers_free_signals(void)
+{
+	const struct timespec no_wait = { 0 };
+	sigset_t signals = workers_signals();
+
+	while (sigtimedwait(&signals, NULL, &no_wait) > 0)
+		continue;
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+static void interrupt(struct error *err, int signal)
+{
+	error_set(err, STATUS_ERROR, "interrupted by %s",
+		  signal == SIGINT   ? "SIGINT"
+		  : signal == SIGHUP ? "SIGHUP"
+				     : "SIGTERM");
+}
+
+int workers_check_signals(struct error *err)
+{
+	sigset_t signals = workers_signals();
+	int signal = sigtimedwait(&signals, NULL, &(struct timespec){ 0 });
+
+	if (signal > 0)
+		interrupt(err, signal);
+	return err->status == STATUS_OK ? 0 : -1;
+}
+
+static bool is_active(const struct workers *workers)
+{
+	for (size_t i = 0; i < workers->count; i++)
+		if (workers->members[i].state != MEMBER_ENDED)
+			return workers->supervision->err->status == STATUS_OK;
+	return false;
+}
+
+static bool all_reached(const struct workers *workers, size_t barrier)
+{
+	for (size_t i = 0; i < workers->count; i++)
+		if (workers->members[i].state != MEMBER_ENDED &&
+		    workers->members[i].barrier < barrier)
+			return false;
+	return true;
+}
+
+static size_t relayed(const struct workers *workers)
+{
+	size_t most = 0;
+
+	for (size_t i = 0; i < workers->count; i++)
+		most = workers->members[i].relayed > most ? workers->members[i].relayed : most;
+	return most;
+}
+
+/* The turn comes with what a worker needs to take over a relay. */
+static json_t *turn_message(const struct workers *workers)
+{
+	json_t *message = channel_message("go");
+	json_t *lost = json_array();
+
+	for (size_t i = 0; i < workers->count; i++)
+		json_array_extend(lost, get(workers->members[i].task, "lost"));
+	put(message, "lost", lost);
+	put(message, "gpus", json_incref(get(workers->supervision->report, "gpus")));
+	put_integer(message, "relayed", relayed(workers));
+	return message;
+}
+
+static void release_waiters(struct workers *workers)
+{
+	bool turn_is_free = true;
+
+	for (size_t i = 0; i < workers->count; i++)
+		turn_is_free &= !workers->members[i].has_turn;
+	for (size_t i = 0; i < workers->count; i++) {
+		struct member *member = &workers->members[i];
+
+		if (member->state == MEMBER_AT_BARRIER && all_reached(workers, member->barrier)) {
+			member_release(member, channel_message("go"));
+		} else if (member->state == MEMBER_WANTS_TURN && turn_is_free) {
+			turn_is_free = false;
+			member->has_turn = true;
+			member_release(member, turn_message(workers));
+		}
+	}
+}
+
+/* What a worker has sent by now is finished work, and may tell of a fault. */
+static void catch_up(struct member *member)
+{
+	double until = clock_awake() + CATCH_UP_SECONDS;
+	int unread;
+
+	while (member->state != MEMBER_ENDED && clock_awake() < until &&
+	       ioctl(member->child.channel.fd, FIONREAD, &unread) == 0 && unread > 0)
+		member_listen(member);
+}
+
+static void on_signal(struct workers *workers)
+{
+	struct signalfd_siginfo info;
+
+	if (read(workers->signals, &info, sizeof(info)) != sizeof(info))
+		return;
+	for (size_t i = 0; i < workers->count; i++)
+		catch_up(&workers->members[i]);
+	interrupt(workers->supervision->err, (int)info.ssi_signo);
+}
+
+/* How long a worker may be silent. It must not use up a deadline that others need. */
+static double patience(const struct workers *workers, const struct member *member)
+{
+	const struct supervision *supervision = workers->supervision;
+	bool awaited = !supervision->table && member->open_case;
+
+	for (size_t i = 0; i < workers->count; i++)
+		awaited |= workers->members[i].state == MEMBER_AT_BARRIER ||
+			   workers->members[i].state == MEMBER_WANTS_TURN;
+	if (!awaited)
+		return supervision->timeout;
+	return fmin(supervision->timeout,
+		    fmax(PATIENCE_SHARE * (supervision->deadline - member->heard),
+			 LEAST_PATIENCE_SECONDS));
+}
+
+static void wait_and_act(struct workers *workers)
+{
+	autofree struct pollfd *polls = xcalloc(workers->count + 1, sizeof(*polls));
+
+	for (size_t i = 0; i < workers->count; i++) {
+		const struct member *member = &workers->members[i];
+
+		polls[i].fd = member->state == MEMBER_ENDED ? -1 : member->child.channel.fd;
+		polls[i].events = POLLIN;
+	}
+	polls[workers->count] = (struct pollfd){ .fd = workers->signals, .events = POLLIN };
+	if (poll(polls, workers->count + 1, (int)(CLOCK_TICK_SECONDS * 1e3)) < 0)
+		return;
+
+	/* Acting on one worker can take a while, in which the others are not being listened to. */
+	double now = clock_awake();
+
+	if (polls[workers->count].revents)
+		on_signal(workers);
+	for (size_t i = 0; i < workers->count && is_active(workers); i++) {
+		struct member *member = &workers->members[i];
+
+		if (polls[i].revents)
+			member_listen(member);
+		if (member->state == MEMBER_WORKING &&
+		    now - member->heard >= patience(workers, member))
+			member_expire(member, patience(workers, member));
+	}
+	if (now < workers->supervision->deadline || !is_active(workers))
+		return;
+	for (size_t i = 0; i < workers->count; i++)
+		member_cut_short(&workers->members[i]);
+	error_set(workers->supervision->err, STATUS_TIMEOUT,
+		  "the deadline came before the run had finished");
+}
+
+static void show_progress(const struct workers *workers, progress_fn *progress)
+{
+	const char *step = "";
+	double done = 0;
+
+	for (size_t i = workers->count; i-- > 0;) {
+		const struct member *member = &workers->members[i];
+		/* A relay advances those who wait for it too. */
+		size_t cases = member->cases + relayed(workers) - member->relayed;
+
+		if (member->state == MEMBER_ENDED)
+			done += 1;
+		else if (member->expected_cases)
+			done += fmin((double)cases / (double)member->expected_cases, 1);
+		if (member->state == MEMBER_WORKING)
+			step = member->step;
+	}
+	progress(done / (double)workers->count, step);
+}
+
+static void supervise(struct workers *workers, const json_t *tasks, progress_fn *progress)
+{
+	json_each(task, tasks) {
+		workers->members[task_index] =
+			(struct member){ .supervision = workers->supervision, .task = task };
+		member_start(&workers->members[task_index]);
+	}
+	while (is_active(workers)) {
+		show_progress(workers, progress);
+		wait_and_act(workers);
+		release_waiters(workers);
+	}
+	members_dismiss(workers->members, workers->count);
+}
+
+int workers_run(const struct supervision *supervision, const json_t *tasks, progress_fn *progress)
+{
+	autofree struct member *members = xcalloc(json_array_size(tasks), sizeof(*members));
+	struct workers workers = { .supervision = supervision,
+				   .members = members,
+				   .count = json_array_size(tasks) };
+	sigset_t signals = workers_signals();
+
+	workers.signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (workers.signals < 0)
+		return fail(supervision->err, STATUS_ERROR, "cannot watch for signals: %s",
+			    strerror(errno));
+	supervise(&workers, tasks, progress);
+	close(workers.signals);
+	return supervision->err->status == STATUS_OK ? 0 : -1;
+}
