@@ -40,6 +40,7 @@ const char *error_source_name(enum error_source source)
 		[SOURCE_NVML] = "nvml",
 		[SOURCE_DATA] = "data",
 		[SOURCE_ARITHMETIC] = "arithmetic",
+		[SOURCE_STUCK] = "stuck",
 	};
 
 	return names[source];

@@ -31,6 +31,7 @@ enum error_source {
 	SOURCE_NVML,
 	SOURCE_DATA,       /* the check of what arrived; the number is that of the wrong bytes */
 	SOURCE_ARITHMETIC, /* the number is that of the wrong results */
+	SOURCE_STUCK,      /* a worker that even SIGKILL does not end */
 	SOURCE_COUNT,
 };
 

@@ -18,7 +18,7 @@ static const struct column columns[] = {
 	{ .key = "op", .heading = "Op", .role = ROLE_PARAMETER },
 	{ .key = "requested", .role = ROLE_PARAMETER },
 	{ .key = "method" },
-	{ .key = "label", .heading = "Method", .revision = 1 },
+	{ .key = "label", .heading = "Method" },
 	{ .key = "src_offset",
 	  .heading = "Src",
 	  .unit = "B",

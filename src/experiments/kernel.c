@@ -18,7 +18,6 @@
 
 const struct table kernel_table = {
 	.name = "kernel",
-	.revision = 1,
 	.title = "Your kernels",
 	.columns =
 		(const struct column[]){
@@ -47,7 +46,6 @@ const struct table kernel_table = {
 
 const struct table reference_table = {
 	.name = "reference",
-	.revision = 1,
 	.title = "Plain copies to compare them with",
 	.columns =
 		(const struct column[]){

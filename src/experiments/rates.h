@@ -49,8 +49,8 @@ int rates_measure(const struct job *job, struct transfer transfer, struct sampli
 
 /* clang-format off */
 #define COLUMNS_ROWS \
-	{ .key = "row_bytes", .heading = "Row", .unit = "B", .role = ROLE_PARAMETER, .style = STYLE_SIZE, .revision = 1 }, \
-	{ .key = "pitch_bytes", .heading = "Pitch", .unit = "B", .role = ROLE_PARAMETER, .style = STYLE_SIZE, .revision = 1 }
+	{ .key = "row_bytes", .heading = "Row", .unit = "B", .role = ROLE_PARAMETER, .style = STYLE_SIZE }, \
+	{ .key = "pitch_bytes", .heading = "Pitch", .unit = "B", .role = ROLE_PARAMETER, .style = STYLE_SIZE }
 /* clang-format on */
 
 /* Sets COLUMN_BYTES and COLUMNS_ROWS. */

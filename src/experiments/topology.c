@@ -22,7 +22,7 @@ static const struct column gpu_columns[] = {
 	{ .key = "pin_cpu", .heading = "Pinned to" },
 	{ .key = "pin_shared", .heading = "Shared" },
 	{ .key = "pin_local" },
-	{ .key = "ports", .heading = "Nearest ports", .revision = 1 },
+	{ .key = "ports", .heading = "Nearest ports" },
 	{ 0 },
 };
 

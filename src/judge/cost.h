@@ -29,7 +29,7 @@ double cost_bytes_for(const struct cost *cost, double share);
 
 /* Which of several tables, for `explain`. */
 /* clang-format off */
-#define COLUMN_SOURCE { .key = "source", .heading = "Table", .role = ROLE_PARAMETER, .revision = 1 }
+#define COLUMN_SOURCE { .key = "source", .heading = "Table", .role = ROLE_PARAMETER }
 /* clang-format on */
 
 /* Appends a row to the table "model". `row` says what was fitted. */

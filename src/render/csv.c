@@ -1,6 +1,5 @@
 /* One rectangle for the whole report: a "table" field, and then every table's columns. */
 #include <string.h>
-#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "render/cell.h"
@@ -27,27 +26,17 @@ static void write_field(FILE *out, const json_t *value)
 		fputc('"', out);
 }
 
-static uint64_t revision_of(const json_t *table, const json_t *column)
-{
-	return MIN(MAX(get_integer(table, "revision"), get_integer(column, "revision")),
-		   TABLE_REVISION);
-}
-
-/* Every column key once, by revision and then in the order of first use. */
+/* Every column key once, in the order of first use. */
 static json_t *all_keys(const json_t *report)
 {
 	json_auto_t *seen = json_object();
 	json_t *keys = json_array();
 
-	for (uint64_t revision = 0; revision <= TABLE_REVISION; revision++)
-		json_each(table, get(report, "tables"))
-			json_each(column, get(table, "columns")) {
-				if (revision_of(table, column) != revision ||
-				    get(seen, get_text(column, "key")))
-					continue;
+	json_each(table, get(report, "tables"))
+		json_each(column, get(table, "columns"))
+			if (number_for(seen, get_text(column, "key"), json_array_size(keys)) ==
+			    json_array_size(keys))
 				json_array_append(keys, get(column, "key"));
-				put_flag(seen, get_text(column, "key"), true);
-			}
 	return keys;
 }
 

@@ -45,8 +45,6 @@ static json_t *column_describe(const struct column *column)
 	put_text(described, "better", directions[column->better]);
 	put_text(described, "style", styles[column->style]);
 	put_integer(described, "decimals", column->decimals);
-	if (column->revision)
-		put_integer(described, "revision", column->revision);
 	return described;
 }
 
@@ -80,8 +78,6 @@ json_t *table_describe(const struct table *table)
 	put_text(described, "title", table->title);
 	put_text(described, "layout", layouts[table->layout]);
 	put(described, "chart", chart_describe(&table->chart));
-	if (table->revision)
-		put_integer(described, "revision", table->revision);
 	if (table->summarised)
 		put_flag(described, "summarised", true);
 	put(described, "columns", columns);

@@ -25,12 +25,6 @@ enum style {
 	STYLE_TREE, /* an array of names from a root down; rows share the start of their paths */
 };
 
-/*
- * Scripts read CSV by position, so there the columns of each revision follow all those of the one
- * before. 0 is version 0.2.0. Raise this for the first column or table added after a release.
- */
-#define TABLE_REVISION 2
-
 struct column {
 	const char *key;
 	const char *heading; /* without one, only machine-readable formats have the column */
@@ -39,7 +33,6 @@ struct column {
 	enum better better;
 	enum style style;
 	unsigned decimals;
-	unsigned revision; /* in which it was added */
 };
 
 enum layout {
@@ -77,15 +70,14 @@ struct table {
 	enum layout layout;
 	const struct column *columns; /* ends with a NULL key */
 	struct chart chart;
-	unsigned revision; /* in which it was added */
-	bool summarised;   /* by other tables, so a terminal may cut it to each GPU's best row */
+	bool summarised; /* by other tables, so a terminal may cut it to each GPU's best row */
 };
 
 /* clang-format off */
 #define COLUMN_GPU { .key = "gpu", .heading = "GPU", .role = ROLE_PARAMETER }
 #define COLUMNS_OUTCOME \
-	{ .key = "status", .heading = "Status" }, { .key = "reason" }, { .key = "error_source", .revision = 1 }, \
-	{ .key = "error_code", .revision = 1 }
+	{ .key = "status", .heading = "Status" }, { .key = "reason" }, { .key = "error_source" }, \
+	{ .key = "error_code" }
 /* clang-format on */
 
 /* The table as a report has it, with no rows yet. */

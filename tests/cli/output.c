@@ -70,19 +70,6 @@ START_TEST(a_devices_name_stays_text)
 }
 END_TEST
 
-START_TEST(csv_keeps_each_column_where_version_0_2_had_it)
-{
-	struct result run = shell(
-		"gpus=2",
-		"while IFS='\t' read -r command header; do "
-		"gpusol $command -f csv </dev/null | head -n 1 | grep -q \"^$header\\(,\\|$\\)\" "
-		"&& echo same || echo $command; done <$SOURCE/tests/data/csv-headers-0.2.0.tsv | "
-		"uniq");
-
-	ck_assert_str_eq(run.out, "same\n");
-}
-END_TEST
-
 START_TEST(csv_is_one_rectangle)
 {
 	struct result run = shell(
@@ -162,7 +149,6 @@ const struct test tests[] = {
 	TEST(a_real_report_of_format_1_opens_whole),
 	TEST(the_output_ignores_the_locale),
 	TEST(a_devices_name_stays_text),
-	TEST(csv_keeps_each_column_where_version_0_2_had_it),
 	TEST(csv_is_one_rectangle),
 	TEST_EACH(saving_loses_nothing_and_hides_nothing, saves),
 	TEST_EACH(a_bad_report_is_refused, bad_files),

@@ -23,7 +23,6 @@ static const struct chart clock_chart = { OVER_TIME("sm_clock_mhz"), .next = &po
 
 const struct table burn_in_table = {
 	.name = "burn_in",
-	.revision = 1,
 	.title = "Burn-in",
 	.columns =
 		(const struct column[]){
@@ -40,9 +39,9 @@ const struct table burn_in_table = {
 			  .unit = "B",
 			  .style = STYLE_ROUGH_SIZE },
 			COLUMNS_SENSORS,
-			{ .key = "pcie_generation", .revision = 2 },
-			{ .key = "pcie_width", .revision = 2 },
-			{ .key = "current_power_limit_w", .unit = "W", .revision = 2 },
+			{ .key = "pcie_generation" },
+			{ .key = "pcie_width" },
+			{ .key = "current_power_limit_w", .unit = "W" },
 			COLUMNS_OUTCOME,
 			{ 0 },
 		},

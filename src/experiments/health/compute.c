@@ -16,7 +16,6 @@
 
 const struct table compute_table = {
 	.name = "compute",
-	.revision = 1,
 	.title = "Arithmetic, without memory traffic",
 	.columns =
 		(const struct column[]){

@@ -11,7 +11,6 @@
 
 const struct table nic_table = {
 	.name = "nic",
-	.revision = 1,
 	.title = "Network ports",
 	.columns =
 		(const struct column[]){

@@ -9,10 +9,10 @@
 	{ .key = "memory_clock_mhz", .heading = "Memory", .unit = "MHz" }, \
 	{ .key = "sm_clock_mhz", .heading = "SM", .unit = "MHz" }, \
 	{ .key = "temperature_c", .heading = "Temp", .unit = "C" }, \
-	{ .key = "memory_temperature_c", .unit = "C", .revision = 1 }, \
+	{ .key = "memory_temperature_c", .unit = "C" }, \
 	{ .key = "power_w", .heading = "Power", .unit = "W" }, \
 	{ .key = "slowdown_pct", .unit = "%" }, { .key = "power_capped" }, \
-	{ .key = "throttle", .heading = "Throttled by" }, { .key = "absent", .revision = 1 }
+	{ .key = "throttle", .heading = "Throttled by" }, { .key = "absent" }
 /* clang-format on */
 
 void readings_mark_absent(json_t *row, const char *key);

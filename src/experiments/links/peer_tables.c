@@ -4,7 +4,7 @@
 #define COLUMNS_PAIR \
 	COLUMN_GPU, { .key = "peer", .heading = "Peer", .role = ROLE_PARAMETER }, \
 	{ .key = "route", .heading = "Route" }, { .key = "nvlinks", .heading = "Links" }, \
-	{ .key = "junction" }, { .key = "junction_depth", .revision = 1 }, \
+	{ .key = "junction" }, { .key = "junction_depth" }, \
 	{ .key = "advertised" }, { .key = "enabled" }
 /* clang-format on */
 

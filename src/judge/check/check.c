@@ -32,8 +32,8 @@ static const struct table check_table = {
 			{ .key = "evidence" },
 			{ .key = "advice" },
 			{ .key = "repeat" },
-			{ .key = "bound", .revision = 1 },
-			{ .key = "meaning", .revision = 1 },
+			{ .key = "bound" },
+			{ .key = "meaning" },
 			{ 0 },
 		},
 };
@@ -59,14 +59,13 @@ static const struct table overview_table = {
 			  .unit = "B",
 			  .style = STYLE_ROUGH_SIZE },
 			{ .key = "cause", .heading = "Cause" },
-			{ .key = "profile", .revision = 1 },
+			{ .key = "profile" },
 			{ 0 },
 		},
 };
 
 static const struct table not_judged_table = {
 	.name = "not_judged",
-	.revision = 1,
 	.title = "Not judged",
 	.columns =
 		(const struct column[]){

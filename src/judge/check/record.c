@@ -6,7 +6,6 @@
 
 const struct table record_table = {
 	.name = "record",
-	.revision = 1,
 	.title = "For the vendor",
 	.layout = LAYOUT_RECORDS,
 	.columns =

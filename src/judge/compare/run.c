@@ -22,7 +22,6 @@ const char *const run_unwanted[] = {
 	"\"attempt\"",
 	"\"heading\"",
 	"\"decimals\"",
-	"\"revision\"",
 	"\"duplex\": false",
 	"\"cached\": false",
 	"\"src_offset\": 0",

@@ -139,7 +139,6 @@ static const struct column cards_columns[] = {
 
 const struct table cards_table = {
 	.name = "cards",
-	.revision = 1,
 	.title = "Every GPU, the worst first",
 	.columns = cards_columns,
 };

@@ -15,14 +15,13 @@ static const struct column source_columns[] = {
 	{ .key = "file" },
 	{ .key = "line" },
 	{ .key = "best_gbps", .heading = "Best", .unit = "GB/s", .decimals = 2 },
-	{ .key = "link_gbps", .heading = "Link", .unit = "GB/s", .decimals = 2, .revision = 1 },
+	{ .key = "link_gbps", .heading = "Link", .unit = "GB/s", .decimals = 2 },
 	{ .key = "answer", .heading = "Answer" },
 	{ 0 },
 };
 
 static const struct table source_table = {
 	.name = "source",
-	.revision = 1,
 	.title = "What was read",
 	.columns = source_columns,
 };
@@ -48,7 +47,7 @@ static const struct column figure_columns[] = {
 	  .unit = "%",
 	  .style = STYLE_BAR,
 	  .decimals = 1 },
-	{ .key = "link_gbps", .unit = "GB/s", .revision = 1 },
+	{ .key = "link_gbps", .unit = "GB/s" },
 	{ 0 },
 };
 
