@@ -1,5 +1,5 @@
 Name:           gpusol
-Version:        0.3.0
+Version:        0.4.0
 Release:        1%{?dist}
 Summary:        Measure how close an NVIDIA GPU gets to its peak bandwidth
 License:        MIT

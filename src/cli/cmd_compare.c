@@ -222,8 +222,9 @@ static enum exit_status deliver_list(const struct request *request, const json_t
 	silent.format = &(struct format){ .render = print_nothing };
 	if (*list)
 		puts(list);
-	if (status != EXIT_OK)
-		message("%s", get_text(json_array_get(notes, json_array_size(notes) - 1), "text"));
+	json_each(note, status == EXIT_OK ? NULL : notes)
+		if (get_flag(note, "leads"))
+			message("%s", get_text(note, "text"));
 	return output_deliver(&silent, report, status);
 }
 

@@ -180,6 +180,12 @@ json_t *request_new_report(const struct request *request)
 {
 	json_t *report = report_new(request->argv);
 
+	put_text(report, "subcommand", request->command->name);
+	for (const struct kernel *k = NULL; (k = catalogue_next(&request->plan.catalogue, k));)
+		if (k->foreign)
+			add_word(report, "own_kernels",
+				 means_name(&(struct means){ .method = &method_ptx, .kernel = k })
+					 .text);
 	if (request->host_name)
 		put_text(get(report, "host"), "name", request->host_name);
 	return report;

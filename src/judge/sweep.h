@@ -27,5 +27,3 @@ const char *sweep_method_key(const json_t *row);
 
 /* A new row with those members of `row`. */
 json_t *sweep_pick(const json_t *row, const char *const *keys);
-
-#define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })

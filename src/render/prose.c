@@ -100,35 +100,6 @@ char *prose_note(const json_t *note)
 	return xasprintf("GPU %g: %s", get_number(note, "gpu"), get_text(note, "text"));
 }
 
-static void put_line(struct sheet *sheet, const char *label, const char *text, size_t length)
-{
-	sheet_put(sheet, (struct field){ .text = xasprintf("%.20s%s", label, *label ? ":" : "") });
-	sheet_put(sheet, (struct field){ .text = allocated(strndup(text, length)),
-					 .command = !strcmp(label, "Repeat") });
-}
-
-/* Version 0.2.0 wrote a finding as one paragraph, with the labels in it. */
-static void split_caption(struct sheet *sheet)
-{
-	static const char *const labels[] = { "Cause", "Next", "Repeat" };
-	char *cause = strstr(sheet->caption, ". Cause: ");
-	char *next = cause ? strstr(cause, " Next: ") : NULL;
-	char *repeat = next ? strstr(next, " Repeat: gpusol ") : NULL;
-
-	if (!repeat)
-		return;
-
-	char *starts[] = { cause + 1, next, repeat, strchr(repeat, '\0') };
-
-	for (size_t i = 0; i < ARRAY_SIZE(labels); i++) {
-		const char *text = starts[i] + strlen(labels[i]) + strlen(" : ");
-
-		put_line(sheet, labels[i], text,
-			 text < starts[i + 1] ? (size_t)(starts[i + 1] - text) : 0);
-	}
-	*cause = '\0';
-}
-
 static void add_note(struct sheets *sheets, const json_t *note, char *text)
 {
 	struct sheet *sheet = sheets_add(sheets, SHEET_RECORD, 2, text);
@@ -137,23 +108,25 @@ static void add_note(struct sheets *sheets, const json_t *note, char *text)
 	if (get(note, "heading")) {
 		free(sheet->caption);
 		sheet->caption = xstrdup(get_text(note, "heading"));
-	} else if (note_is(note, NOTE_SUMMARY)) {
-		split_caption(sheet);
 	}
-	json_each(line, get(note, "lines"))
-		put_line(sheet, get_text(line, "label"), get_text(line, "text"), SIZE_MAX);
+	json_each(line, get(note, "lines")) {
+		const char *label = get_text(line, "label");
+
+		sheet_put(sheet,
+			  (struct field){ .text = xasprintf("%.20s%s", label, *label ? ":" : "") });
+		sheet_put(sheet, (struct field){ .text = xstrdup(get_text(line, "text")),
+						 .command = !strcmp(label, "Repeat") });
+	}
 }
 
 void prose_add_notes(struct sheets *sheets, const json_t *report, enum note_kind kind, bool details)
 {
 	json_auto_t *notes = json_array();
 
-	json_each(note, get(report, "notes")) {
-		bool verdict = !strncmp(get_text(note, "text"), "Verdict: ", strlen("Verdict: "));
-
+	json_each(note, get(report, "notes"))
 		if (note_is(note, kind) && (details || !get_flag(note, "folded")))
-			json_array_insert(notes, verdict ? 0 : json_array_size(notes), note);
-	}
+			json_array_insert(
+				notes, get_flag(note, "leads") ? 0 : json_array_size(notes), note);
 
 	json_auto_t *groups = group_rows_by(notes, "text", "heading");
 

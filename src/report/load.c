@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/queue.h"
 #include "base/text.h"
+#include "report/migrate.h"
 #include "report/skim.h"
 
 /* After this many flaws with no report between them, a file is not worth reading on. */
@@ -136,7 +137,7 @@ static json_t *parse(const char *name, const struct piece *piece, const char *co
 		error_set(err, STATUS_USAGE, "%s:%zu: not a gpusol report: %s", name, piece->line,
 			  flaw.text);
 	else
-		return json_incref(report);
+		return report_migrate(json_incref(report));
 	return NULL;
 }
 

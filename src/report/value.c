@@ -132,6 +132,14 @@ bool has_word(const json_t *object, const char *key, const char *word)
 	return false;
 }
 
+void add_word(json_t *object, const char *key, const char *word)
+{
+	if (!json_is_array(get(object, key)))
+		put(object, key, json_array());
+	if (!has_word(object, key, word))
+		json_array_append_new(get(object, key), text_value(word));
+}
+
 size_t number_for(json_t *numbers, const char *key, size_t next)
 {
 	const json_t *number = get(numbers, key);

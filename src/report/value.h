@@ -14,6 +14,9 @@
 	for (size_t item##_index = 0; item##_index < json_array_size(array); item##_index++)       \
 		for (json_t * (item) = json_array_get(array, item##_index); (item); (item) = NULL)
 
+/* A list of texts that ends with NULL. */
+#define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
 /* Null for NULL or nothing. What a terminal would obey becomes \xNN. */
 json_t *text_value(const char *text);
 
@@ -45,6 +48,9 @@ bool has_text(const json_t *object, const char *key, const char *text);
 
 /* Whether the member is an array that has this text. */
 bool has_word(const json_t *object, const char *key, const char *word);
+
+/* Makes it one that has. */
+void add_word(json_t *object, const char *key, const char *word);
 
 /* The number that `key` has in an object. If it has none it gets `next`, which is returned. */
 size_t number_for(json_t *numbers, const char *key, size_t next);

@@ -155,7 +155,9 @@ START_TEST(a_file_takes_one_report_which_host_picks)
 	assert_status(run, 2);
 	assert_contains(run.err, "--host");
 	assert_status(shell("", "grep -qx old r"), 0);
-	assert_status(shell("", "gpusol report --host b -o r all && cmp r b"), 0);
+	assert_status(
+		shell("", "gpusol report --host b -o r all && gpusol report --json b | cmp - r"),
+		0);
 	assert_contains(shell("", "gpusol report --host d all").err, "no report from host d");
 }
 END_TEST

@@ -37,9 +37,6 @@ START_TEST(a_real_report_of_format_1_opens_whole)
 	assert_contains(run.out, "Peak 4814.3 GB/s = 2 x 3201 MHz (measured) x 6016 bit / 8");
 	assert_contains(run.out, "2130.0   4260.0    88.5%  ##################..");
 	assert_contains(run.out, "The best copy (ptx:shift16_keep) reaches 90.3%");
-	ck_assert(json_equal(
-		shell("", "gpusol report --json $SOURCE/tests/data/format-1.json").report,
-		shell("", "cat $SOURCE/tests/data/format-1.json").report));
 }
 END_TEST
 

@@ -90,9 +90,12 @@ START_TEST(long_text_wraps_but_a_command_does_not)
 
 	put_text(report_find_table(report, "sample"), "layout", "records");
 	sample_row(report, "'route': '" WORDS WORDS "end'");
-	/* As version 0.2.0 wrote a finding. */
-	report_note(report, NULL, NOTE_SUMMARY,
-		    "Slow. Cause: heat (92 C). Next: Cool it. Repeat: gpusol " WORDS WORDS);
+
+	json_t *note = report_note(report, NULL, NOTE_SUMMARY, "Slow");
+
+	note_add_line(note, "Cause", "heat (92 C).");
+	note_add_line(note, "Next", "Cool it.");
+	note_add_line(note, "Repeat", "gpusol " WORDS WORDS);
 
 	autofree char *text = rendered(&format_table, report);
 

@@ -11,10 +11,7 @@
 
 void readings_mark_absent(json_t *row, const char *key)
 {
-	if (!get(row, "absent"))
-		put(row, "absent", json_array());
-	if (!has_word(row, "absent", key))
-		json_array_append_new(get(row, "absent"), json_string(key));
+	add_word(row, "absent", key);
 }
 
 /* Of several the highest stays: a clock that is still rising must not be taken for a low one. */

@@ -91,6 +91,7 @@ static void note_verdict(json_t *report, const struct node_facts *node,
 	for (size_t i = 0; i < cells->count; i++)
 		lacking[cells->items[i].rule - rules] |= cells->items[i].lacking;
 	put_text(note, "verdict", get_text(report, "verdict"));
+	put_flag(note, "leads", true);
 	/* Among several reports, this is the line that parts one from the next. */
 	if (get(get(report, "host"), "name"))
 		put_textf(note, "heading", "%s (%s)", get_text(note, "text"),

@@ -1,6 +1,5 @@
 #include "judge/compare/run.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <time.h>
@@ -35,15 +34,6 @@ const char *const run_unwanted[] = {
 	NULL,
 };
 
-static const char *command_of(const json_t *report, enum run_kind kind)
-{
-	const char *word = json_string_value(json_array_get(get(report, "command"), 1));
-
-	if (kind & RUN_CHECK)
-		return "check";
-	return word && isalpha((unsigned char)*word) ? word : "copy";
-}
-
 void *run_decode(const json_t *report)
 {
 	struct run *run = xcalloc(1, sizeof(*run));
@@ -53,7 +43,7 @@ void *run_decode(const json_t *report)
 	run->is_comparison = report_find_table(report, "compare");
 	if (run->is_comparison)
 		return run;
-	run->is_net = !strcmp(command_of(report, report_kind(report)), "net");
+	run->is_net = has_text(report, "subcommand", "net");
 
 	json_auto_t *without_peers = run->is_net ? run_take_net_results(run, report) : NULL;
 
@@ -68,7 +58,7 @@ void *run_decode(const json_t *report)
 		run->flaw = xcalloc(1, sizeof(flaw));
 		*run->flaw = flaw;
 	}
-	snprintf(run->command, sizeof(run->command), "%s", command_of(report, run->node.kind));
+	snprintf(run->command, sizeof(run->command), "%s", run->node.command);
 	run->started = fmax(started, 0);
 	run->dating = isnan(started)                                       ? DATED_NOT
 		      : started > (double)time(NULL) + CLOCK_SLACK_SECONDS ? DATED_AHEAD

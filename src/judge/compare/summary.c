@@ -285,6 +285,7 @@ static void note_verdict(const struct comparison *comparison)
 				   fleet->host_count, fleet->host_count == 1 ? "" : "s");
 
 	put_text(note, "verdict", verdict_name(comparison->verdict));
+	put_flag(note, "leads", true);
 	put_textf(comparison->report, "title", "GPU fleet: %zu host%s", fleet->host_count,
 		  fleet->host_count == 1 ? "" : "s");
 	for (int verdict = VERDICT_FAIL; verdict >= VERDICT_PASS; verdict--) {
@@ -316,6 +317,7 @@ void compare_summarise(struct comparison *comparison)
 	scoped(topics_free) struct topics outliers = gather(comparison, false);
 	scoped(topics_free) struct topics problems = gather(comparison, true);
 
+	note_verdict(comparison);
 	if (outliers.count && outliers.items->worst->scope != SCOPE_SLOT)
 		note_worst_outlier(report, outliers.items->worst);
 	for (size_t i = 0; i < outliers.count && i < MOST_OUTLIERS; i++)
@@ -328,5 +330,4 @@ void compare_summarise(struct comparison *comparison)
 	note_slow_majority(comparison);
 	note_unexpected(comparison);
 	note_shared_names(comparison);
-	note_verdict(comparison);
 }

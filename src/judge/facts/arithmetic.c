@@ -1,5 +1,6 @@
 /* The table "compute": of each kind the better try, and of the kinds the worst. */
 #include <math.h>
+#include <string.h>
 
 #include "judge/facts/decoder.h"
 
@@ -73,7 +74,10 @@ void derive_arithmetic(const struct decoder *decoder, size_t place)
 {
 	struct gpu_facts *gpu = &decoder->node->gpus[place];
 	struct row_list rows = decoder->rows[place][ROWS_COMPUTE];
-	bool gathered = rows.count || has_word(decoder->report, "gathered", "compute");
+	bool expected =
+		decoder->node->kind == RUN_FULL || !strcmp(decoder->node->command, "compute");
+	bool gathered =
+		rows.count || (expected && state_without(decoder, "compute") == FACT_MISSING);
 	size_t unexplained = rows.count;
 	bool partial = false;
 

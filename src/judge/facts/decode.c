@@ -211,6 +211,7 @@ static void decode_host(const struct decoder *decoder)
 	struct node_facts *node = decoder->node;
 
 	node->host = decoder_keep(decoder, get_text(host, "name"));
+	node->command = decoder_keep(decoder, get_text(decoder->report, "subcommand"));
 	node->driver = decoder_keep(decoder, get_text(host, "driver"));
 	node->version = decoder_keep(decoder, get_text(decoder->report, "version"));
 	node->visible = host_count(host, "visible_gpus");
@@ -231,7 +232,6 @@ struct node_facts node_decode(const json_t *report, enum run_kind kind)
 				   .store = xcalloc(1, sizeof(*node.store)) };
 	const struct decoder decoder = {
 		.report = report,
-		.old = !get(report, "gathered"),
 		.node = &node,
 		.rows = xcalloc(count, sizeof(*decoder.rows)),
 	};
@@ -250,8 +250,6 @@ struct node_facts node_decode(const json_t *report, enum run_kind kind)
 	if (kind == RUN_FULL)
 		decode_pairs(&decoder);
 	decode_ports(&decoder);
-	if (decoder.old)
-		legacy_count_nvlinks(&node);
 	for (size_t i = 0; i < count * ROWS_COUNT; i++)
 		free(decoder.rows[i / ROWS_COUNT][i % ROWS_COUNT].items);
 	free(decoder.rows);
@@ -262,17 +260,17 @@ enum run_kind report_kind(const json_t *report)
 {
 	const json_t *criteria = get(report, "criteria");
 
-	if (criteria || (report_find_table(report, "health") && report_find_table(report, "copy")))
+	if (criteria || has_text(report, "subcommand", "check"))
 		return get_flag(criteria, "quick") &&
 				       !json_array_size(report_rows(report, "memory"))
 			       ? RUN_QUICK
 			       : RUN_FULL;
-	return report_find_table(report, "health") ? RUN_MEMORY : RUN_OTHER;
+	return has_text(report, "subcommand", "memory") ? RUN_MEMORY : RUN_OTHER;
 }
 
 struct node_facts entry_decode(json_t *entry)
 {
-	json_auto_t *report = json_pack("{s[O]s[]}", "gpus", entry, "gathered");
+	json_auto_t *report = json_pack("{s[O]}", "gpus", entry);
 
 	return node_decode(report, RUN_OTHER);
 }

@@ -24,10 +24,6 @@ const struct failure *decode_failure(const struct decoder *decoder, const json_t
 				     const char *table)
 {
 	struct error error = row_outcome(row);
-
-	if (decoder->old)
-		legacy_read_error(&error, row);
-
 	struct failure failure = {
 		.status = error.status,
 		.source = error.source,

@@ -11,10 +11,15 @@ struct row_list {
 
 struct decoder {
 	const json_t *report;
-	bool old; /* from version 0.2.0 or before */
 	struct node_facts *node;
 	struct row_list (*rows)[ROWS_COUNT]; /* for each GPU */
 };
+
+/* FACT_MISSING, unless the report says that its release did not look for this key or table. */
+static inline enum fact_state state_without(const struct decoder *decoder, const char *key)
+{
+	return has_word(decoder->report, "not_gathered", key) ? FACT_NOT_GATHERED : FACT_MISSING;
+}
 
 /* A copy that lasts as long as the node. */
 const char *decoder_keep(const struct decoder *decoder, const char *text);
@@ -43,10 +48,3 @@ void derive_arithmetic(const struct decoder *decoder, size_t place);
 
 void decode_pairs(const struct decoder *decoder);
 void decode_ports(const struct decoder *decoder);
-
-/* Up to 0.2.0 an error had only its text, and null meant "absent" as well as "missing". */
-void legacy_read_error(struct error *error, const json_t *row);
-bool legacy_lacks(const struct decoder *decoder, size_t place, const char *key);
-
-/* Those versions counted NVLinks only for each pair, which tells a GPU's own on a switch. */
-void legacy_count_nvlinks(struct node_facts *node);

@@ -184,7 +184,8 @@ static void derive_xid(const struct decoder *decoder, struct gpu_facts *gpu, str
 				xid_meaning(xid).gravity > xid_meaning(gravest.value).gravity))
 			gravest.value = gravest.latest = xid;
 	}
-	gravest.partial |= has_word(decoder->report, "gathered", "xids") &&
+	gravest.partial |= decoder->node->kind != RUN_OTHER &&
+			   state_without(decoder, "xids") == FACT_MISSING &&
 			   !report_find_table(decoder->report, "xids");
 	gpu->facts[FACT_GRAVEST_XID] = gravest;
 }

@@ -126,6 +126,7 @@ enum run_kind {
 
 struct node_facts {
 	enum run_kind kind;
+	const char *command;
 	const char *host;
 	const char *driver;
 	const char *version;

@@ -5,16 +5,12 @@
 #include "base/terms.h"
 #include "judge/facts/decoder.h"
 
-#define FACT_ORIGIN(name, from, text, how, is_listed)                                              \
-	[FACT_##name] = {                                                                          \
-		.key = (text), .rows = ROWS_##from, .fold = FOLD_##how, .listed = (is_listed)      \
-	},
+#define FACT_ORIGIN(name, from, text, how) [FACT_##name] = { text, ROWS_##from, FOLD_##how },
 
 static const struct origin {
 	const char *key;
 	enum rows rows;
 	enum fold fold;
-	bool listed;
 } origins[FACT_COUNT] = { FACTS(FACT_ORIGIN) };
 
 const char *fact_key(enum fact_id id)
@@ -113,8 +109,7 @@ static struct fact fold_readings(const struct decoder *decoder, size_t place,
 		if (!isnan(reading))
 			add_reading(&fact, &first, origin->fold, reading);
 		else
-			lacking += has_word(rows.items[i], "absent", origin->key) ||
-				   (decoder->old && legacy_lacks(decoder, place, origin->key));
+			lacking += has_word(rows.items[i], "absent", origin->key);
 	}
 	fact.partial = fact.readings < expected || fact.readings < rows.count;
 	if (origin->fold == FOLD_EVER && !isnan(before))
@@ -125,9 +120,7 @@ static struct fact fold_readings(const struct decoder *decoder, size_t place,
 		return fact;
 	if (lacking == rows.count && (lacking || !expected))
 		return (struct fact){ .state = FACT_ABSENT };
-	if (origin->listed && !has_word(decoder->report, "gathered", origin->key))
-		return (struct fact){ .state = FACT_NOT_GATHERED };
-	return (struct fact){ 0 };
+	return (struct fact){ .state = (unsigned char)state_without(decoder, origin->key) };
 }
 
 void fold_facts(const struct decoder *decoder, size_t place)
@@ -139,7 +132,7 @@ void fold_facts(const struct decoder *decoder, size_t place)
 		if (origin->fold == FOLD_RATE)
 			*fact = fold_rate(decoder->rows[place][origin->rows], origin->key,
 					  expected_rows(decoder->node, origin->rows),
-					  !decoder->old && id <= FACT_DRIVER_COPY);
+					  id <= FACT_DRIVER_COPY);
 		else if (origin->rows != ROWS_DERIVED)
 			*fact = fold_readings(decoder, place, origin);
 	}

@@ -40,124 +40,121 @@ enum fold {
 
 /* clang-format off */
 
-/*
- * X(name, rows, key, fold, listed). A listed fact is newer than version 0.2.0, and is expected only
- * of a report that has its key in "gathered".
- */
+/* X(name, rows, key, fold) */
 #define FACTS(X) \
-	X(SM_COUNT,         ENTRY, "sm_count", MOST, false) \
-	X(L2_BYTES,         ENTRY, "l2_bytes", MOST, false) \
-	X(MEMORY_BYTES,     ENTRY, "memory_bytes", MOST, false) \
-	X(ECC_ON,           ENTRY, "ecc", MOST, false) \
-	X(RATED_GBPS,       ENTRY, "rated_gbps", MOST, false) \
-	X(RATED_CLOCK,      ENTRY, "rated_clock_mhz", MOST, false) \
-	X(MAX_SM_CLOCK,     ENTRY, "max_sm_clock_mhz", MOST, true) \
-	X(DEFAULT_POWER,    ENTRY, "default_power_limit_w", MOST, true) \
-	X(POWER_LIMIT,      ENTRY, "power_limit_w", MOST, true) \
-	X(SLOWDOWN_AT,      ENTRY, "slowdown_temperature_c", MOST, true) \
-	X(MEMORY_HOT_AT,    ENTRY, "max_memory_temperature_c", MOST, true) \
-	X(SPENT_BANKS,      ENTRY, "banks_spares_none", MOST, true) \
-	X(SRAM_EXCEEDED,    ENTRY, "sram_threshold_exceeded", MOST, true) \
-	X(REPAIR_PENDING,   ENTRY, "repair_pending", MOST, true) \
-	X(UNREPAIRABLE,     ENTRY, "unrepairable_memory", MOST, true) \
-	X(CONFIDENTIAL,     ENTRY, "confidential", MOST, true) \
-	X(NVLINK_PEERS,     ENTRY, "nvlink_peers", MOST, true) \
-	X(PROCESSES_BEFORE, ENTRY, "processes", MOST, false) \
-	X(USED_BEFORE,      ENTRY, "used_bytes", MOST, false) \
-	X(LOAD_BEFORE,      ENTRY, "utilization_pct", MOST, false) \
+	X(SM_COUNT,         ENTRY, "sm_count", MOST) \
+	X(L2_BYTES,         ENTRY, "l2_bytes", MOST) \
+	X(MEMORY_BYTES,     ENTRY, "memory_bytes", MOST) \
+	X(ECC_ON,           ENTRY, "ecc", MOST) \
+	X(RATED_GBPS,       ENTRY, "rated_gbps", MOST) \
+	X(RATED_CLOCK,      ENTRY, "rated_clock_mhz", MOST) \
+	X(MAX_SM_CLOCK,     ENTRY, "max_sm_clock_mhz", MOST) \
+	X(DEFAULT_POWER,    ENTRY, "default_power_limit_w", MOST) \
+	X(POWER_LIMIT,      ENTRY, "power_limit_w", MOST) \
+	X(SLOWDOWN_AT,      ENTRY, "slowdown_temperature_c", MOST) \
+	X(MEMORY_HOT_AT,    ENTRY, "max_memory_temperature_c", MOST) \
+	X(SPENT_BANKS,      ENTRY, "banks_spares_none", MOST) \
+	X(SRAM_EXCEEDED,    ENTRY, "sram_threshold_exceeded", MOST) \
+	X(REPAIR_PENDING,   ENTRY, "repair_pending", MOST) \
+	X(UNREPAIRABLE,     ENTRY, "unrepairable_memory", MOST) \
+	X(CONFIDENTIAL,     ENTRY, "confidential", MOST) \
+	X(NVLINK_PEERS,     ENTRY, "nvlink_peers", MOST) \
+	X(PROCESSES_BEFORE, ENTRY, "processes", MOST) \
+	X(USED_BEFORE,      ENTRY, "used_bytes", MOST) \
+	X(LOAD_BEFORE,      ENTRY, "utilization_pct", MOST) \
 	\
-	X(PROCESSES,        ALONE, "processes", MOST, false) \
-	X(USED_LEAST,       ALONE, "used_bytes", LEAST, false) \
-	X(USED_MOST,        ALONE, "used_bytes", MOST, false) \
-	X(LOAD_AT_REST,     REST, "utilization_pct", MOST, false) \
-	X(ECC_ERRORS,       REST, "ecc_uncorrected", EVER, false) \
-	X(NEW_ECC_ERRORS,   REST, "ecc_uncorrected", RISE, false) \
-	X(REMAP_PENDING,    REST, "remap_pending", EVER, false) \
-	X(REMAP_FAILED,     REST, "remap_failed", EVER, false) \
-	X(REPLAYS,          REST, "pcie_replays", MOST, false) \
-	X(NEW_REPLAYS,      REST, "pcie_replays", RISE, false) \
-	X(NEW_CORRECTED,    REST, "ecc_corrected", RISE, true) \
-	X(REMAPPED_SINGLE,  REST, "remapped_corrected", EVER, true) \
-	X(REMAPPED_DOUBLE,  REST, "remapped_uncorrected", EVER, true) \
-	X(RETIRED_SINGLE,   REST, "retired_corrected", EVER, true) \
-	X(RETIRED_DOUBLE,   REST, "retired_uncorrected", EVER, true) \
-	X(RETIRE_PENDING,   REST, "retirement_pending", EVER, true) \
-	X(RECOVERY,         REST, "recovery_action", EVER, true) \
-	X(FABRIC_STATE,     REST, "fabric_state", BEST, true) \
-	X(FABRIC_STATUS,    REST, "fabric_status", EVER, true) \
-	X(XIDS_WATCHED,     REST, "xids_watched", MOST, true) \
-	X(NEW_LINK_ERRORS,  REST, "nvlink_errors", RISE, true) \
-	X(NVLINKS,          REST, "nvlinks", BEST, true) \
-	X(FEWEST_NVLINKS,   REST, "nvlinks", LEAST, true) \
-	X(MOST_NVLINKS,     REST, "nvlinks", EVER, true) \
+	X(PROCESSES,        ALONE, "processes", MOST) \
+	X(USED_LEAST,       ALONE, "used_bytes", LEAST) \
+	X(USED_MOST,        ALONE, "used_bytes", MOST) \
+	X(LOAD_AT_REST,     REST, "utilization_pct", MOST) \
+	X(ECC_ERRORS,       REST, "ecc_uncorrected", EVER) \
+	X(NEW_ECC_ERRORS,   REST, "ecc_uncorrected", RISE) \
+	X(REMAP_PENDING,    REST, "remap_pending", EVER) \
+	X(REMAP_FAILED,     REST, "remap_failed", EVER) \
+	X(REPLAYS,          REST, "pcie_replays", MOST) \
+	X(NEW_REPLAYS,      REST, "pcie_replays", RISE) \
+	X(NEW_CORRECTED,    REST, "ecc_corrected", RISE) \
+	X(REMAPPED_SINGLE,  REST, "remapped_corrected", EVER) \
+	X(REMAPPED_DOUBLE,  REST, "remapped_uncorrected", EVER) \
+	X(RETIRED_SINGLE,   REST, "retired_corrected", EVER) \
+	X(RETIRED_DOUBLE,   REST, "retired_uncorrected", EVER) \
+	X(RETIRE_PENDING,   REST, "retirement_pending", EVER) \
+	X(RECOVERY,         REST, "recovery_action", EVER) \
+	X(FABRIC_STATE,     REST, "fabric_state", BEST) \
+	X(FABRIC_STATUS,    REST, "fabric_status", EVER) \
+	X(XIDS_WATCHED,     REST, "xids_watched", MOST) \
+	X(NEW_LINK_ERRORS,  REST, "nvlink_errors", RISE) \
+	X(NVLINKS,          REST, "nvlinks", BEST) \
+	X(FEWEST_NVLINKS,   REST, "nvlinks", LEAST) \
+	X(MOST_NVLINKS,     REST, "nvlinks", EVER) \
 	\
-	X(MEMORY_CLOCK,     LOAD, "memory_clock_mhz", BEST, false) \
-	X(SM_CLOCK,         LOAD, "sm_clock_mhz", BEST, false) \
-	X(TEMPERATURE,      HEAT, "temperature_c", MOST, false) \
-	X(MEMORY_HEAT,      HEAT, "memory_temperature_c", MOST, true) \
-	X(POWER,            LOAD, "power_w", MOST, false) \
-	X(SOAK_SECONDS,     HEAT, "time_s", MOST, false) \
-	X(SLOWDOWN,         HEAT, "slowdown_pct", SUSTAINED, false) \
-	X(POWER_CAPPED,     LOAD, "power_capped", SUSTAINED, false) \
+	X(MEMORY_CLOCK,     LOAD, "memory_clock_mhz", BEST) \
+	X(SM_CLOCK,         LOAD, "sm_clock_mhz", BEST) \
+	X(TEMPERATURE,      HEAT, "temperature_c", MOST) \
+	X(MEMORY_HEAT,      HEAT, "memory_temperature_c", MOST) \
+	X(POWER,            LOAD, "power_w", MOST) \
+	X(SOAK_SECONDS,     HEAT, "time_s", MOST) \
+	X(SLOWDOWN,         HEAT, "slowdown_pct", SUSTAINED) \
+	X(POWER_CAPPED,     LOAD, "power_capped", SUSTAINED) \
 	\
-	X(BURN_IN_SECONDS,  ENTRY, "burn_in_s", MOST, false) \
-	X(BURN_IN_BEST,     BURN_IN, "tflops", SUSTAINED, false) \
-	X(BURN_IN_WORST,    BURN_IN, "tflops", SAG, false) \
-	X(BURN_IN_CLOCK,    BURN_IN, "sm_clock_mhz", SAG, false) \
-	X(BURN_IN_TOP_CLOCK, BURN_IN, "sm_clock_mhz", SUSTAINED, false) \
-	X(BURN_IN_MEMORY,   BURN_IN, "memory_clock_mhz", SAG, false) \
-	X(BURN_IN_MISSED,   BURN_IN, "missed_sms", SUSTAINED, false) \
-	X(BURN_IN_SPEED,    BURN_IN, "pcie_generation", LEAST, true) \
-	X(BURN_IN_WIDTH,    BURN_IN, "pcie_width", LEAST, true) \
-	X(BURN_IN_LIMIT,    BURN_IN, "current_power_limit_w", LEAST, true) \
+	X(BURN_IN_SECONDS,  ENTRY, "burn_in_s", MOST) \
+	X(BURN_IN_BEST,     BURN_IN, "tflops", SUSTAINED) \
+	X(BURN_IN_WORST,    BURN_IN, "tflops", SAG) \
+	X(BURN_IN_CLOCK,    BURN_IN, "sm_clock_mhz", SAG) \
+	X(BURN_IN_TOP_CLOCK, BURN_IN, "sm_clock_mhz", SUSTAINED) \
+	X(BURN_IN_MEMORY,   BURN_IN, "memory_clock_mhz", SAG) \
+	X(BURN_IN_MISSED,   BURN_IN, "missed_sms", SUSTAINED) \
+	X(BURN_IN_SPEED,    BURN_IN, "pcie_generation", LEAST) \
+	X(BURN_IN_WIDTH,    BURN_IN, "pcie_width", LEAST) \
+	X(BURN_IN_LIMIT,    BURN_IN, "current_power_limit_w", LEAST) \
 	\
-	X(COPY,             COPY, "traffic_gbps", RATE, false) \
-	X(READ,             READ, "traffic_gbps", RATE, false) \
-	X(WRITE,            WRITE, "traffic_gbps", RATE, false) \
-	X(DRIVER_COPY,      DRIVER_COPY, "traffic_gbps", RATE, false) \
-	X(UPLOAD,           UPLOAD, "payload_gbps", RATE, false) \
-	X(DOWNLOAD,         DOWNLOAD, "payload_gbps", RATE, false) \
-	X(UPLOAD_TOGETHER,  UPLOAD_TOGETHER, "payload_gbps", RATE, false) \
-	X(PAGES_LOCAL,      UPLOAD, "local", MOST, false) \
-	X(PAGES_NODE,       UPLOAD, "observed_node", MOST, false) \
+	X(COPY,             COPY, "traffic_gbps", RATE) \
+	X(READ,             READ, "traffic_gbps", RATE) \
+	X(WRITE,            WRITE, "traffic_gbps", RATE) \
+	X(DRIVER_COPY,      DRIVER_COPY, "traffic_gbps", RATE) \
+	X(UPLOAD,           UPLOAD, "payload_gbps", RATE) \
+	X(DOWNLOAD,         DOWNLOAD, "payload_gbps", RATE) \
+	X(UPLOAD_TOGETHER,  UPLOAD_TOGETHER, "payload_gbps", RATE) \
+	X(PAGES_LOCAL,      UPLOAD, "local", MOST) \
+	X(PAGES_NODE,       UPLOAD, "observed_node", MOST) \
 	\
-	X(LINK_GBPS,        LINK, "ceiling_gbps", BEST, false) \
-	X(SPEED,            LINK, "generation", BEST, false) \
-	X(CAPABLE_SPEED,    LINK, "capable_generation", MOST, false) \
-	X(CARD_SPEED,       LINK, "card_generation", MOST, false) \
-	X(PATH_SPEED,       LINK, "path_generation", BEST, false) \
-	X(BRIDGE_SPEED,     DERIVED, "best speed of the slowest bridge", MOST, false) \
-	X(WIDTH,            LINK, "width", BEST, false) \
-	X(CAPABLE_WIDTH,    LINK, "capable_width", MOST, false) \
-	X(CARD_WIDTH,       LINK, "card_width", MOST, false) \
-	X(PATH_WIDTH,       LINK, "path_width", BEST, false) \
-	X(BRIDGE_WIDTH,     DERIVED, "best width of the slowest bridge", MOST, false) \
-	X(SLOT_WIDTH,       LINK, "slot_width", MOST, false) \
+	X(LINK_GBPS,        LINK, "ceiling_gbps", BEST) \
+	X(SPEED,            LINK, "generation", BEST) \
+	X(CAPABLE_SPEED,    LINK, "capable_generation", MOST) \
+	X(CARD_SPEED,       LINK, "card_generation", MOST) \
+	X(PATH_SPEED,       LINK, "path_generation", BEST) \
+	X(BRIDGE_SPEED,     DERIVED, "best speed of the slowest bridge", MOST) \
+	X(WIDTH,            LINK, "width", BEST) \
+	X(CAPABLE_WIDTH,    LINK, "capable_width", MOST) \
+	X(CARD_WIDTH,       LINK, "card_width", MOST) \
+	X(PATH_WIDTH,       LINK, "path_width", BEST) \
+	X(BRIDGE_WIDTH,     DERIVED, "best width of the slowest bridge", MOST) \
+	X(SLOT_WIDTH,       LINK, "slot_width", MOST) \
 	\
-	X(WRONG_BYTES,      DERIVED, "count of wrong bytes", MOST, false) \
-	X(COVERED_BYTES,    DERIVED, "test of the memory", MOST, false) \
-	X(VERIFIED_BYTES,   DERIVED, "test of the memory", MOST, false) \
-	X(MEDIAN_REGION,    DERIVED, "rate of a region", MOST, false) \
-	X(SLOWEST_REGION,   DERIVED, "rate of a region", MOST, false) \
-	X(SLOWEST_OFFSET,   DERIVED, "rate of a region", MOST, false) \
-	X(UPLINK_SHARERS,   DERIVED, "path to the host", MOST, false) \
-	X(GRAVEST_XID,      DERIVED, "Xid", MOST, false) \
-	X(TESTED_SMS,       DERIVED, "test of the arithmetic", MOST, false) \
-	X(MISSED_SMS,       DERIVED, "test of the arithmetic", MOST, false) \
-	X(SLOWEST_SM,       DERIVED, "time of an SM", MOST, false) \
-	X(SLOWEST_SM_PCT,   DERIVED, "time of an SM", MOST, false) \
-	X(COMPUTE_PCT,      DERIVED, "rate of the arithmetic", MOST, false) \
-	X(COMPUTE_CLOCK,    DERIVED, "clock of the arithmetic", MOST, false) \
-	X(FP64,             DERIVED, "fp64", MOST, false) \
-	X(FP32,             DERIVED, "fp32", MOST, false) \
-	X(FP16,             DERIVED, "fp16", MOST, false) \
-	X(BF16,             DERIVED, "bf16", MOST, false) \
-	X(FP8,              DERIVED, "fp8", MOST, false) \
-	X(BEST_PAIR,        DERIVED, "rate to a peer", MOST, false)
+	X(WRONG_BYTES,      DERIVED, "count of wrong bytes", MOST) \
+	X(COVERED_BYTES,    DERIVED, "test of the memory", MOST) \
+	X(VERIFIED_BYTES,   DERIVED, "test of the memory", MOST) \
+	X(MEDIAN_REGION,    DERIVED, "rate of a region", MOST) \
+	X(SLOWEST_REGION,   DERIVED, "rate of a region", MOST) \
+	X(SLOWEST_OFFSET,   DERIVED, "rate of a region", MOST) \
+	X(UPLINK_SHARERS,   DERIVED, "path to the host", MOST) \
+	X(GRAVEST_XID,      DERIVED, "Xid", MOST) \
+	X(TESTED_SMS,       DERIVED, "test of the arithmetic", MOST) \
+	X(MISSED_SMS,       DERIVED, "test of the arithmetic", MOST) \
+	X(SLOWEST_SM,       DERIVED, "time of an SM", MOST) \
+	X(SLOWEST_SM_PCT,   DERIVED, "time of an SM", MOST) \
+	X(COMPUTE_PCT,      DERIVED, "rate of the arithmetic", MOST) \
+	X(COMPUTE_CLOCK,    DERIVED, "clock of the arithmetic", MOST) \
+	X(FP64,             DERIVED, "fp64", MOST) \
+	X(FP32,             DERIVED, "fp32", MOST) \
+	X(FP16,             DERIVED, "fp16", MOST) \
+	X(BF16,             DERIVED, "bf16", MOST) \
+	X(FP8,              DERIVED, "fp8", MOST) \
+	X(BEST_PAIR,        DERIVED, "rate to a peer", MOST)
 
 /* clang-format on */
 
-#define FACT_ENUMERATOR(name, rows, key, fold, listed) FACT_##name,
+#define FACT_ENUMERATOR(name, rows, key, fold) FACT_##name,
 enum fact_id {
 	FACT_NONE, /* ends a list */
 	FACTS(FACT_ENUMERATOR) FACT_COUNT,

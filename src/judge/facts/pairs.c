@@ -39,7 +39,7 @@ static void take_pushes(const struct decoder *decoder, struct pair_facts *pair,
 	pair->crosses_nodes = has_text(row, "junction", "system");
 	pair->push.partial |=
 		!*pair->route || has_text(row, "route", "nvlink") != (pair->nvlinks > 0);
-	/* Some drivers made 0.2.0 take a link for a faster kind. */
+	/* Some drivers give a link the version of a faster kind. */
 	if (pair->nvlinks > 0 && pair->gpu->profile->nvlink_gbps > 0)
 		pair->ceiling_gbps = pair->nvlinks * pair->gpu->profile->nvlink_gbps;
 }

@@ -38,9 +38,7 @@ void decode_ports(const struct decoder *decoder)
 	struct node_facts *node = decoder->node;
 	const json_t *rows = report_rows(decoder->report, "nic");
 
-	node->port_list.state = rows                                           ? FACT_KNOWN
-				: has_word(decoder->report, "gathered", "nic") ? FACT_MISSING
-									       : FACT_NOT_GATHERED;
+	node->port_list.state = (unsigned char)(rows ? FACT_KNOWN : state_without(decoder, "nic"));
 	node->port_count = json_array_size(rows);
 	node->ports = xcalloc(node->port_count, sizeof(*node->ports));
 	json_each(row, rows) {
