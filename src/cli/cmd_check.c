@@ -201,8 +201,10 @@ static void amend_criteria(json_t *criteria, const struct check_settings *settin
 		put_integer(criteria, "expect_gpus", settings->expect_gpus);
 	if (settings->expect_nics)
 		put_integer(criteria, "expect_nics", settings->expect_nics);
-	if (settings->baseline)
+	if (settings->baseline) {
 		put(criteria, "baseline", json_incref(settings->baseline));
+		put_text(criteria, "baseline_file", settings->baseline_path);
+	}
 }
 
 static void render_brief(const json_t *report, const struct canvas *canvas)

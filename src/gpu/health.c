@@ -77,12 +77,9 @@ static double field(struct monitor *monitor, unsigned id)
 
 double health_watts(struct monitor *monitor)
 {
-	double now = field(monitor, NVML_FI_DEV_POWER_INSTANT);
-	unsigned mean;
+	unsigned milliwatts;
 
-	if (now > 0)
-		return now / 1e3;
-	return NVML(monitor, nvmlDeviceGetPowerUsage, &mean) ? mean / 1e3 : NAN;
+	return NVML(monitor, nvmlDeviceGetPowerUsage, &milliwatts) ? milliwatts / 1e3 : NAN;
 }
 
 /* A card without the sensor may answer 0. */
@@ -219,7 +216,12 @@ static double nvlink_errors(struct monitor *monitor)
 		NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY,
 		NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY,
 		NVML_FI_DEV_NVLINK_ERROR_DL_CRC,
+		NVML_FI_DEV_NVLINK_COUNT_MALFORMED_PACKET_ERRORS,
+		NVML_FI_DEV_NVLINK_COUNT_BUFFER_OVERRUN_ERRORS,
 		NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS,
+		NVML_FI_DEV_NVLINK_COUNT_RCV_REMOTE_ERRORS,
+		NVML_FI_DEV_NVLINK_COUNT_RCV_GENERAL_ERRORS,
+		NVML_FI_DEV_NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS,
 		NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_FAILED_EVENTS,
 		NVML_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS,
 		NVML_FI_DEV_NVLINK_COUNT_EFFECTIVE_ERRORS,
@@ -262,7 +264,7 @@ static const struct query {
 	double (*read)(struct monitor *monitor);
 	double (*read_one)(struct monitor *monitor, unsigned which);
 	unsigned which;
-	enum reading_group group;
+	unsigned group; /* of enum reading_group */
 	bool is_flag;
 	bool in_thousandths;
 } queries[] = {
@@ -273,6 +275,7 @@ static const struct query {
 	{ "module", .group = READ_IDENTITY, NUMBER(nvmlDeviceGetModuleId) },
 	{ "slot", .group = READ_IDENTITY, .read = slot },
 	{ "confidential", .group = READ_IDENTITY, .read = confidential, .is_flag = true },
+	{ "compute_mode", .group = READ_IDENTITY, NUMBER(nvmlDeviceGetComputeMode) },
 	{ "power_limit_w", .group = READ_IDENTITY, NUMBER(nvmlDeviceGetEnforcedPowerLimit),
 	  .in_thousandths = true },
 	{ "slowdown_temperature_c", .group = READ_IDENTITY,
@@ -303,9 +306,9 @@ static const struct query {
 	{ "used_bytes", .group = READ_USAGE, .read = used_bytes },
 	{ "utilization_pct", .group = READ_USAGE, .read = utilization_pct },
 
-	{ "ecc_uncorrected", .group = READ_COUNTERS,
+	{ "ecc_uncorrected", .group = READ_COUNTERS | READ_BURN_IN,
 	  WITH(ecc_errors, ECC_COUNT(NVML_MEMORY_ERROR_TYPE_UNCORRECTED, NVML_VOLATILE_ECC)) },
-	{ "ecc_corrected", .group = READ_COUNTERS,
+	{ "ecc_corrected", .group = READ_COUNTERS | READ_BURN_IN,
 	  WITH(ecc_errors, ECC_COUNT(NVML_MEMORY_ERROR_TYPE_CORRECTED, NVML_VOLATILE_ECC)) },
 	{ "remapped_corrected", .group = READ_COUNTERS, WITH(remapping, REMAP_CORRECTED) },
 	{ "remapped_uncorrected", .group = READ_COUNTERS, WITH(remapping, REMAP_UNCORRECTED) },
@@ -365,7 +368,7 @@ static struct reading ask(struct monitor *monitor, const struct query *query)
 		reading = (struct reading){ .key = query->key, .number = NAN };
 	else
 		reading.absent = isnan(reading.number) && !*reading.text &&
-				 !(query->group == READ_COUNTERS && monitor_was_refused(monitor));
+				 !(query->group & READ_COUNTERS && monitor_was_refused(monitor));
 	return reading;
 }
 
@@ -373,7 +376,7 @@ void health_read(struct monitor *monitor, enum reading_group group, reading_take
 		 void *context)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(queries); i++) {
-		if (queries[i].group != group)
+		if (!(queries[i].group & group))
 			continue;
 
 		struct reading reading = ask(monitor, &queries[i]);
@@ -411,7 +414,8 @@ const char *health_why_unavailable(const struct device *device)
 	if (!NVML(&monitor, nvmlDeviceGetComputeMode, &mode))
 		return "it may be in exclusive mode and in use, or need a reset";
 	if (mode == NVML_COMPUTEMODE_DEFAULT)
-		return "its compute mode allows one, so it may need a reset";
+		return "its compute mode allows one, so it may need a reset, or be a vGPU "
+		       "without a licence";
 	return mode == NVML_COMPUTEMODE_PROHIBITED ? "it is in prohibited mode"
 						   : "it is in exclusive mode and in use";
 }

@@ -4,11 +4,11 @@
 #include "gpu/nvml.h"
 
 enum reading_group {
-	READ_IDENTITY, /* read once, before the run */
-	READ_USAGE,    /* who has the GPU, or the MIG slice; the caller's own context counts too */
-	READ_COUNTERS,
-	READ_SENSORS, /* these mean something only under load */
-	READ_BURN_IN, /* what heat or a weak power supply can take away during one */
+	READ_IDENTITY = 1, /* read once, before the run */
+	READ_USAGE = 2, /* who has the GPU, or the MIG slice; the caller's own context counts too */
+	READ_COUNTERS = 4,
+	READ_SENSORS = 8,  /* these mean something only under load */
+	READ_BURN_IN = 16, /* what heat or a weak power supply can take away during one */
 };
 
 struct reading {
@@ -50,7 +50,8 @@ struct throttling health_throttling(struct monitor *monitor);
 /* NVML_CLOCK_SM or NVML_CLOCK_MEM, now. NAN if NVML does not say. */
 double health_clock_mhz(struct monitor *monitor, unsigned clock);
 
-/* The power now, where the usual reading is the mean of a second. NAN if NVML does not say. */
+/* The mean of the last second, but on the A100 and older cards the power now. NAN if NVML does not
+ * say. */
 double health_watts(struct monitor *monitor);
 
 /* Why a GPU refuses a context. */

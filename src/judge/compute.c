@@ -24,7 +24,8 @@ static void describe(const json_t *report, const json_t *entry, const struct gpu
 	if (is_known(gpu, FACT_TESTED_SMS) && value_of(gpu, FACT_SM_COUNT) < gpu->profile->sms)
 		sentences_add(out, "Its model has %g: MPS may be hiding the rest.",
 			      gpu->profile->sms);
-	if (limit_judge(rule_named("slow-sm")->usual, slowest) != VERDICT_PASS)
+	if (limit_judge(limit_for(&(struct subject){ .rule = rule_named("slow-sm") }), slowest) !=
+	    VERDICT_PASS)
 		sentences_add(out, "SM %g takes %.1f%% more cycles than the median.",
 			      value_of(gpu, FACT_SLOWEST_SM), slowest);
 	if (busy_from_start(gpu, NULL))

@@ -7,7 +7,7 @@
 #include "judge/facts/decode.h"
 #include "judge/kernel.h"
 #include "judge/ratio.h"
-#include "judge/rules/rule.h"
+#include "judge/rules/limits.h"
 #include "judge/sentences.h"
 
 /* The good rows of one GPU at its largest size. Any may be NULL. */
@@ -28,7 +28,10 @@ struct findings {
 
 static struct limit usual_limit(const char *item, const json_t *gpu)
 {
-	return rule_limit(rule_named(item), NULL, entry_profile(gpu));
+	return limit_for(
+		&(struct subject){ .rule = rule_named(item),
+				   .node = &(struct node_facts){ 0 },
+				   .gpu = &(struct gpu_facts){ .profile = entry_profile(gpu) } });
 }
 
 static double traffic(const json_t *row)
@@ -177,8 +180,7 @@ static void give_verdict(const struct findings *found, struct sentences *out)
 
 static bool is_far_behind(const json_t *slow, const json_t *fast)
 {
-	return traffic(slow) < rule_named("driver-copy")->usual.warn * traffic(fast) &&
-	       !get_flag(slow, "cached");
+	return traffic(slow) < 0.9 * traffic(fast) && !get_flag(slow, "cached");
 }
 
 static void blame_slow_path(const char *what, const json_t *slow, const json_t *tuned,

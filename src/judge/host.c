@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
-#include "judge/rules/rule.h"
+#include "judge/rules/limits.h"
 #include "judge/sentences.h"
 
 /* Smaller transfers are held back by their start and end, so they get no verdict. */
@@ -129,7 +129,9 @@ static void describe_rate(const struct findings *found, const json_t *row, struc
 {
 	bool upload = row == found->best[0];
 	const char *what = upload ? "uploads" : "downloads";
-	double floor_pct = rule_named(upload ? "upload" : "download")->usual.warn;
+	double floor_pct =
+		limit_for(&(struct subject){ .rule = rule_named(upload ? "upload" : "download") })
+			.warn;
 	double pct = get_number(row, "pct_of_peak");
 
 	if (isnan(pct))

@@ -68,7 +68,8 @@ static void describe_rates(const struct gpu_facts *gpu, struct sentences *out)
 {
 	double below =
 		100 * (1 - value_of(gpu, FACT_SLOWEST_REGION) / value_of(gpu, FACT_MEDIAN_REGION));
-	bool even = limit_judge(rule_named("region")->usual, below) == VERDICT_PASS;
+	bool even = limit_judge(limit_for(&(struct subject){ .rule = rule_named("region") }),
+				below) == VERDICT_PASS;
 
 	if (is_known(gpu, FACT_SLOWEST_REGION))
 		sentences_add(out,

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "judge/rules/rule.h"
+#include "judge/rules/limits.h"
 #include "judge/sentences.h"
 
 #define NAMED_PAIR_LIMIT 8
@@ -144,7 +144,7 @@ static void find_slow(const json_t *like, double limit_pct, json_t *slow)
 /* A pair is set against those that did the same over the same kind of route. */
 static void name_slow_pairs(const json_t *rows, struct sentences *out)
 {
-	double limit_pct = rule_named("peer")->usual.warn;
+	double limit_pct = limit_for(&(struct subject){ .rule = rule_named("peer") }).warn;
 	autofree char *what = xasprintf("At least %g%% below their like", limit_pct);
 	json_auto_t *groups = json_object();
 	json_auto_t *slow = json_object();

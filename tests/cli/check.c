@@ -16,7 +16,7 @@ START_TEST(a_healthy_node_passes_every_item)
 	assert_text(run.report, "verdict", "pass");
 	ck_assert_uint_eq(count_rows(run.report, "check", "{'verdict': 'pass'}"),
 			  count_rows(run.report, "check", "{}"));
-	ck_assert_uint_eq(count_rows(run.report, "not_judged", "{'gpu': 7}"), 5);
+	ck_assert_uint_eq(count_rows(run.report, "not_judged", "{'gpu': 7}"), 7);
 	the_row(run.report, "not_judged", "{'gpu': 7, 'item': 'burn-in-link'}");
 	the_row(run.report, "not_judged", "{'gpu': 7, 'item': 'baseline-link'}");
 	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'ok'}"), 56 * 3UL);
@@ -65,8 +65,8 @@ static const struct {
 	{ "gpus=4;uplink=a;2:uplink=b;3:uplink=b", QUICK, "uplink", "pass", "" },
 	{ "gpus=3;exclusive=1", "gpusol check --json", "peer", "pass", "" },
 	{ "gpus=4;0:pcie_width=8;0:pcie_max_width=8", QUICK, "pcie-width", "warn", "slot" },
-	{ "gpus=2;peer_gbps=100", FULL, "peer", "warn", "peer link" },
-	{ "gpus=2;peer_gbps=100", FULL "--strict", "peer", "unknown", "peer link" },
+	{ "gpus=2;peer_gbps=200", FULL, "peer-rate", "warn", "peer link" },
+	{ "gpus=2;peer_gbps=200", FULL "--strict", "peer-rate", "fail", "peer link" },
 	{ "remap_failed=1;fail=cuDevicePrimaryCtxRetain*", QUICK, "row-remap", "fail",
 	  "bad memory" },
 	{ "remap_failed=1;processes=1", QUICK, "row-remap", "fail", "bad memory" },
@@ -181,12 +181,12 @@ START_TEST(the_gpus_are_counted)
 }
 END_TEST
 
-START_TEST(a_driver_that_does_not_start_is_unknown)
+START_TEST(a_driver_that_does_not_start_fails_the_node)
 {
 	struct result run = shell("fail=cuInit;error=802", "gpusol check --brief");
 
-	assert_status(run, 3);
-	assert_contains(run.out, "unknown: node");
+	assert_status(run, 1);
+	assert_contains(run.out, "fail: node");
 	assert_contains(run.err, "Fabric Manager");
 }
 END_TEST
@@ -213,8 +213,8 @@ START_TEST(the_command_that_repeats_a_case_runs)
 		shell(fake, "gpusol check --strict | sed -n 's/^Repeat: //p' | head -1 >again; "
 			    "test -s again && sh -e again");
 
-	assert_status(run, 0);
-	assert_contains(run.out, "GB/s");
+	assert_status(run, 1);
+	assert_contains(run.out, "Verdict: fail");
 }
 END_TEST
 
@@ -227,7 +227,7 @@ const struct test tests[] = {
 	TEST_EACH(the_brief_line_says_what_is_wrong, briefs),
 	TEST(a_busy_gpu_is_left_alone),
 	TEST_EACH(the_gpus_are_counted, counts),
-	TEST(a_driver_that_does_not_start_is_unknown),
+	TEST(a_driver_that_does_not_start_fails_the_node),
 	TEST(an_interrupted_check_is_unknown),
 	TEST_EACH(the_command_that_repeats_a_case_runs, repeated),
 	{ 0 },

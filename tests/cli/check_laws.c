@@ -244,23 +244,26 @@ static const struct {
 	{ "NVIDIA H20", 0, 82.5 },
 	{ "NVIDIA H200", 0, 90 },
 	{ "NVIDIA H200 NVL", 0, 61.3 },
-	{ "Fake H200", 0, 90 },
 	{ "NVIDIA GH200 480GB", 0, 70.6 },
 	{ "NVIDIA B200", 0, 70.8 },
 	{ "NVIDIA GB200", 0, 72.1 },
 	{ "NVIDIA B300 SXM6 AC", 3, 78.5 },
 	{ "NVIDIA GB300", 3, 83.6 },
+	{ "NVIDIA RTX PRO 6000 Blackwell Server Edition", 0, 76.8 },
+	{ "NVIDIA GB10", 1, 90 },
 };
 
 START_TEST(a_healthy_node_of_every_profile_passes)
 {
 	const struct profile *profile = profile_at((unsigned)_i);
 	autofree char *fake = xasprintf(SMALL_GPU "gpus=2;name=%s;major=%g;minor=%d;sms=%g;speed=%"
-						  "g;nvlinks=%g;peer_gbps=%g;c2c=%d;pinned_gbps=%g",
+						  "g;nvlinks=%g;peer_gbps=%g;c2c=%d;pinned_gbps=%g;"
+						  "integrated=%d",
 					cards[_i].name, profile->major, cards[_i].minor,
 					profile->sms, cards[_i].copy_pct / 90, profile->nvlinks,
 					fmax(0.8 * profile->nvlinks * profile->nvlink_gbps, 40),
-					profile->c2c_gbps > 0, fmax(0.66 * profile->c2c_gbps, 54));
+					profile->c2c_gbps > 0, fmax(0.66 * profile->c2c_gbps, 54),
+					profile->integrated);
 	struct result run = shell(fake, "gpusol check --json --strict");
 
 	ck_assert_ptr_null(profile_at(ARRAY_SIZE(cards)));

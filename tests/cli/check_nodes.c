@@ -6,6 +6,13 @@
 #define GRACE "name=NVIDIA GH200 480GB;c2c=1;nvlinks=0;pinned_gbps=300;"
 #define NVL "name=NVIDIA H100 NVL;nvlinks=12;"
 #define L40S "name=NVIDIA L40S;major=8;minor=9;sms=142;nvlinks=-1;peer_gbps=40;"
+#define GB200                                                                                      \
+	"name=NVIDIA GB200;major=10;sms=152;nvlink_version=7;peer_gbps=760;c2c=1;pinned_gbps=200;"
+#define GB10                                                                                       \
+	"name=NVIDIA "                                                                             \
+	"GB10;major=12;minor=1;sms=48;integrated=1;nvlinks=0;max_sm_mhz=3003;memory=1400000;"
+#define PRO_6000 "name=NVIDIA RTX PRO 6000 Blackwell Server Edition;major=12;sms=188;nvlinks=0;"
+#define AT_THE_CAP "throttle=4;milliwatts=690e3;sm_mhz=1400;"
 #define PCIE(n) "pcie_generation=" n ";pcie_max_generation=" n ";pcie_card_generation=" n
 /* Half of a DGX-1: the links to the other half are down, and the pairs have one or two. */
 #define HALF_MESH                                                                                  \
@@ -65,8 +72,8 @@ static const struct node {
 	{ "gpus=2;name=Other;" AFTER_FIRST_READING("1", "nvlinks=9"), "--quick --gpu 1", "f",
 	  "earlier in the run it had 18" },
 	{ "gpus=8;nvlinks=-1;peer_gbps=40;" H200, "", "uuuuuuuu", "no transfer to a peer shows" },
-	{ "gpus=2;nvlinks=-1;peer_gbps=2;" H200, "", "ww", "below its ceiling of 63 GB/s" },
-	{ "gpus=3;peer_gbps=5", "", "fff", "below its ceiling" },
+	{ "gpus=2;nvlinks=-1;peer_gbps=2;" H200, "", "ww", "of its ceiling of 63 GB/s" },
+	{ "gpus=3;peer_gbps=5", "", "fff", "of its ceiling" },
 	{ "gpus=2;1:fail=cuCtxEnablePeerAccess;1:error=2", "", "uu", "no peer access" },
 	{ "gpus=2;1:fail=cuMemcpyPeer*;1:error=220", "--limit peer=off", "pf", "uncorrectable" },
 	{ "gpus=4;3:nvlinks=17;3:peer_gbps=349", "", "pppf", "17 of its NVLinks" },
@@ -80,7 +87,7 @@ static const struct node {
 	{ NVL "gpus=2;nvlinks=11;0:nvlink_peers=11111111111;1:nvlink_peers=00000000000", "--quick",
 	  "ff", "NVLinks" },
 	{ "gpus=3;peer_access=0", "", "fff", "no peer access" },
-	{ "gpus=3;peer_gbps=190", "", "www", "below its ceiling" },
+	{ "gpus=3;peer_gbps=190", "", "www", "of its ceiling" },
 
 	/* The card itself. */
 	{ "gpus=2;1:ecc_errors=12", "--quick", "pf", "12 uncorrectable ECC errors" },
@@ -138,6 +145,47 @@ static const struct node {
 	{ "gpus=2;1:fail=nvmlDeviceGetFieldValues;1:error=999", "--quick", "pu", "NVML error 999" },
 	{ "gpus=2;1:hang=nvmlDeviceGetSerial", "--quick --timeout 2", "pu", "nvmlDeviceGetSerial" },
 
+	/* Every GPU alike is slow. */
+	{ "gpus=2;sm_mhz=1250", "--quick", "ww", "1250 MHz" },
+	{ "gpus=2;name=Other;sm_mhz=500", "--quick", "ff", "500 MHz" },
+	{ "gpus=2;compute_speed=0.3;" B200, "", "ff", "of the peak at its clock" },
+	{ "name=Other;compute_speed=0.33", "", "f", "of the peak at its clock" },
+	{ "gpus=3;peer_gbps=240", "", "www", "53% of its ceiling" },
+	{ "gpus=3;" B200 "peer_gbps=250", "", "fff", "28% of its ceiling" },
+	{ "gpus=3;peer_gbps=240", "--limit peer=off", "ppp", "" },
+	{ L40S "gpus=2;peer_gbps=9.9;" PCIE("4"), "", "ww", "ACS" },
+	{ "gpus=2;pinned_gbps=6", "--quick", "ff", "upload gets 6.0 GB/s" },
+	{ "gpus=4;" GB200, "--quick --strict", "pppp", "" },
+	{ "gpus=4;" GB200 "nvlinks=0", "--quick", "ffff", "its model has 18" },
+	{ PRO_6000 "speed=0.735", "--quick", "w", "copy gets 66" },
+	{ GB10 "sm_mhz=2411", "--strict", "p", "" },
+	{ GB10 "sm_mhz=513", "--quick", "f", "513 MHz" },
+
+	/* No fault, though it looks like one. */
+	{ "name=NVIDIA B300 SXM6 AC;major=10;minor=3;sms=148;pcie_card_generation=6",
+	  "--quick --strict", "p", "" },
+	{ AT_THE_CAP "speed=0.86", "--quick", "w", "Cause: power cap" },
+	{ AT_THE_CAP "sm_mhz=380", "--quick", "w", "Cause: power cap" },
+
+	/* A burn-in must load the GPU. */
+	{ "milliwatts=120e3", "--duration 0.2", "u", "drew 120 W" },
+	{ "milliwatts=120e3;power_limit=125e3", "--duration 0.2", "w", "limit is 125 W" },
+	{ "throttle=4;milliwatts=420e3;sm_mhz=1500", "--duration 0.2", "w", "drew 420 W" },
+	{ AT_THE_CAP, "--duration 0.2 --strict", "p", "" },
+
+	/* Broken is not busy. */
+	{ "gpus=2;1:fail=cuDevicePrimaryCtxRetain;1:error=999", "--quick", "pf", "refuses" },
+	{ "fail=cuDevicePrimaryCtxRetain;error=46", "--quick", "f", "without a licence" },
+	{ "fail=cuDevicePrimaryCtxRetain;error=999;nvml=0", "--quick", "u", "refuses" },
+	{ "fail=cuDevicePrimaryCtxRetain;error=807", "--quick", "u", "MPS" },
+	{ "gpus=2;1:fail=cuLaunchKernel;1:error=719", "--quick", "pf", "faulted twice" },
+	{ "gpus=2;1:fail=cuLaunchKernel;1:error=226", "--quick", "pf", "faulted twice" },
+	{ "fail=cuLaunchKernel;error=702", "--quick", "u", "watchdog" },
+	{ "xid=109", "--quick", "f", "Xid 109" },
+	{ "xid=149", "--quick", "f", "an NVLink error" },
+	{ "xid=145", "--quick", "w", "an NVLink error" },
+	{ "gpus=2;1:nvlink_errors=40;" B200, "--quick", "pw", "NVLink errors rose by 40" },
+
 	/* A fault that comes between the rounds. */
 	{ BETWEEN_ROUNDS("0", "speed=0.86"), "--quick", "f", "copy gets 77.4%" },
 	{ BETWEEN_ROUNDS("0", "speed=0.5"), "--quick", "f", "copy gets 45.0%" },
@@ -169,7 +217,7 @@ static const struct node {
 	{ "gpus=3;1:pinned_gbps=30", "--quick", "pfp", "upload" },
 	{ "pinned_gbps=30", "--quick --limit upload=60", "f", "upload" },
 	{ "fail=cuMemHostRegister*;error=801;pinned_gbps=5.26", "--quick", "w", "Cause: host" },
-	{ GRACE "pinned_gbps=5", "--quick", "w", "upload gets 5.0 GB/s" },
+	{ GRACE "pinned_gbps=5", "--quick", "f", "upload gets 5.0 GB/s" },
 	{ "gpus=2;pcie_width=8", "--quick", "ww", "x8" },
 	{ "gpus=2;1:pcie_width=8", "--quick", "pf", "x8" },
 	{ "pcie_width=4", "--quick", "f", "x4" },
@@ -207,6 +255,47 @@ START_TEST(a_driver_that_does_not_start_fails_where_gpus_are_expected)
 	assert_status(shell("fail=cuInit;error=101",
 			    "CUDA_VISIBLE_DEVICES=0,0 gpusol check --expect-gpus 8"),
 		      3);
+}
+END_TEST
+
+static const struct {
+	int error;
+	int status;
+} starts[] = { { 802, 1 }, { 803, 1 }, { 999, 1 }, { 3, 1 }, { 100, 3 },
+	       { 804, 3 }, { 805, 3 }, { 304, 3 }, { 34, 3 } };
+
+START_TEST(a_driver_that_cannot_start_fails_but_a_process_without_a_gpu_does_not)
+{
+	autofree char *fake = xasprintf("fail=cuInit;error=%d", starts[_i].error);
+
+	assert_status(shell(fake, "gpusol check --quick"), starts[_i].status);
+}
+END_TEST
+
+START_TEST(peers_without_access_are_not_called_tested)
+{
+	struct result run =
+		shell(SMALL_GPU "gpus=2;name=Other;nvlinks=0;peer_access=0", "gpusol check --json");
+
+	assert_status(run, 0);
+	assert_contains(notes_of(run.report), "peers (there is no peer access)");
+}
+END_TEST
+
+START_TEST(a_repeat_keeps_what_the_verdict_rested_on)
+{
+	shell(SMALL_GPU, "gpusol check --quick -o \"it's.json\"");
+
+	const json_t *report = shell(SMALL_GPU "speed=0.99",
+				     "gpusol check --quick --json --baseline \"it's.json\" "
+				     "--limit baseline-memory=0.5,copy=95 --expect-gpus 2")
+				       .report;
+
+	json_each(row, report_rows(report, "check"))
+		if (get(row, "repeat"))
+			assert_status(shell(SMALL_GPU "speed=0.99", "%s", get_text(row, "repeat")),
+				      1);
+	ck_assert_uint_eq(count_rows(report, "check", "{'verdict': 'fail'}"), 3);
 }
 END_TEST
 
@@ -281,9 +370,10 @@ END_TEST
 
 START_TEST(a_failed_gpu_gets_a_record_for_the_vendor)
 {
-	static const char *const parts[] = { "1650000000077",       "692-2G520-0200-000",
-					     "G520.0200.00.05",     "value 3, limit 1",
-					     "uncorrectable ECC 3", "gpusol memory --gpu GPU-" };
+	static const char *const parts[] = {
+		"1650000000077",    "692-2G520-0200-000",  "G520.0200.00.05",
+		"value 3, limit 1", "uncorrectable ECC 3", "gpusol check --quick --gpu GPU-"
+	};
 	const char *terminal =
 		shell(SMALL_GPU "gpus=2;1:ecc_errors=3;1:serial=1650000000077<i>",
 		      "gpusol check --quick -o page.html -o saved.json | tr -s ' \n' ' '")
@@ -326,6 +416,9 @@ END_TEST
 const struct test tests[] = {
 	TEST_EACH(a_node_gets_the_verdict_that_it_deserves, nodes),
 	TEST(a_driver_that_does_not_start_fails_where_gpus_are_expected),
+	TEST_EACH(a_driver_that_cannot_start_fails_but_a_process_without_a_gpu_does_not, starts),
+	TEST(peers_without_access_are_not_called_tested),
+	TEST(a_repeat_keeps_what_the_verdict_rested_on),
 	TEST(a_baseline_knows_the_gpus_and_the_links_that_there_were),
 	TEST_EACH(the_deadline_ends_a_run_in_which_everything_hangs, hangs),
 	TEST(the_deadline_keeps_what_was_finished),

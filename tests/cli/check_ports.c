@@ -12,6 +12,7 @@
 	"export HWLOC_FSROOT=$PWD HWLOC_COMPONENTS=xml,stop "                                      \
 	"HWLOC_XMLFILE=$SOURCE/tests/data/two-sockets.xml; "
 #define UNCABLED "port 2 state '1: DOWN'; port 2 phys_state '2: Polling'; port 2 rate '10 Gb/sec'"
+#define FIFTH "cp -r $ib/mlx5_0 $ib/mlx5_4; "
 #define CHECK "gpusol check --quick --json --limit gpus=off"
 
 static const struct {
@@ -35,8 +36,21 @@ static const struct {
 	{ "port 3 rate '100 Gb/sec (1X NDR)'", "", "fail", "mlx5_3/1 runs at 100 Gb/s" },
 	{ "port 3 rate '200 Gb/sec (4X HDR)'", "", "warn", "mlx5_3/1 runs at 200 Gb/s" },
 	{ "port 3 rate '25 Gb/sec'; port 3 link_layer Ethernet", "", "pass", "" },
+	/* Only rails make up the count, unless more are expected than there can be. */
+	{ UNCABLED ";" FIFTH "echo storage >$ib/mlx5_4/board_id; for n in 0 1 2 3; do echo rail "
+		   ">$ib/mlx5_$n/board_id; done",
+	  "--expect-nics 4", "fail", "3 network ports are active" },
+	{ UNCABLED ";" FIFTH "port 4 link_layer Ethernet", "--expect-nics 4", "fail", "4 rails" },
+	{ UNCABLED ";" FIFTH
+		   "mkdir $ib/mlx5_4/device; printf '\\202\\0SMDL=SW_MNG' >$ib/mlx5_4/device/vpd",
+	  "--expect-nics 4", "fail", "1 other port" },
+	{ FIFTH "port 4 link_layer Ethernet", "--expect-nics 5", "pass", "" },
+	{ "port 1 counters/symbol_error 65535", "", "unknown", "stuck at its maximum" },
+	{ "port 1 counters/link_downed 255", "", "unknown", "link_downed of port mlx5_1/1" },
+	{ "port 1 counters/excessive_buffer_overrun_errors 15", "", "warn", "stuck" },
+	{ "port 1 counters/symbol_error 255", "", "pass", "" },
 	/* Odd files. */
-	{ "port 0 counters/link_downed 255; port 1 counters/symbol_error 'N/A (no PMA)'; "
+	{ "port 0 counters/link_downed 25; port 1 counters/symbol_error 'N/A (no PMA)'; "
 	  "port 2 rate ''; rm $ib/mlx5_3/fw_ver; touch $ib/stray; mkdir $ib/empty",
 	  "", "pass", "" },
 	{ "rm $ib/mlx5_0/ports/1/rate; mkfifo $ib/mlx5_0/ports/1/rate", "", "pass", "" },

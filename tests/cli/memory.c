@@ -80,6 +80,7 @@ static const struct {
 	const char *message;
 } endings[] = {
 	{ "fail=cuMemAlloc_v2;error=2", "", 3, "" },
+	{ "used=2500000", "", 3, "much of its memory is untested" },
 	{ "used=4150000", "", 3, "no device memory" },
 	{ "largest_allocation=150000", "", 3, "the driver gave only" },
 	{ AFTER_FIRST_READING("0", "ecc_errors=1"), "", 1, "uncorrectable ECC" },

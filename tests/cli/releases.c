@@ -4,7 +4,7 @@
 static const char *const reports[] = { "format-1.json", "check-0.2.0.json" };
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the report */
-static void assert_holds(json_t *whole, json_t *part, const char *where)
+static void assert_holds(const json_t *whole, json_t *part, const char *where)
 {
 	const char *key;
 	json_t *value;
@@ -23,7 +23,9 @@ START_TEST(a_migration_loses_nothing_and_happens_once)
 	autofree char *path = xasprintf("$SOURCE/tests/data/%s", reports[_i]);
 	struct result run = shell("", "gpusol report --json %s | tee once", path);
 
-	assert_holds(run.report, shell("", "cat %s", path).report, "the report");
+	json_auto_t *saved = json_deep_copy(shell("", "cat %s", path).report);
+
+	assert_holds(run.report, saved, "the report");
 	ck_assert(get(run.report, "subcommand"));
 	assert_status(shell("", "gpusol report --json once | cmp - once"), 0);
 	assert_status(shell("", "gpusol report %s -o r.csv -o r.html -o r.svg -o r.prom", path), 0);

@@ -132,6 +132,11 @@ static int answer_field(nvmlDevice_t device, const nvmlFieldValue_t *field, unsi
 		return fake_number(device->gpu, "retired_pages", -1) < 0 ? NVML_ERROR_NOT_SUPPORTED
 									 : NVML_SUCCESS;
 	case NVML_FI_DEV_NVLINK_ERROR_DL_CRC:
+	case NVML_FI_DEV_NVLINK_COUNT_LOCAL_LINK_INTEGRITY_ERRORS:
+		/* From Blackwell on, the counters are others. */
+		if ((field->fieldId == NVML_FI_DEV_NVLINK_ERROR_DL_CRC) !=
+		    (fake_number(device->gpu, "major", 9) < 10))
+			return NVML_ERROR_NOT_SUPPORTED;
 		/* Every link has a few from long ago. */
 		*value = 3;
 		if (field->scopeId == 0 && counted[device->gpu])

@@ -1,6 +1,6 @@
 /*
  * Contexts and the faults of calls. fail, crash and hang name calls or kernels by a pattern. A
- * failing call returns `error` (999); from 700 to 799 at 214 and at 220, that also ruins the
+ * failing call returns `error` (999); at 214, 220, 226 and 700 to 799, that also ruins the
  * context. hang first writes the process's number to the file `hung`. trace appends the names that
  * it matches to the file `calls`. With exclusive=1, only one process at a time can have a context.
  */
@@ -71,7 +71,7 @@ CUresult fake_fault(int gpu, const char *name)
 	CUresult error = (CUresult)fake_number(gpu, "error", 999);
 
 	if (error / 100 == 7 || error == CUDA_ERROR_ECC_UNCORRECTABLE ||
-	    error == CUDA_ERROR_NVLINK_UNCORRECTABLE)
+	    error == CUDA_ERROR_NVLINK_UNCORRECTABLE || error == 226)
 		fake_ruin(error);
 	return error;
 }

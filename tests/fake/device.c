@@ -83,7 +83,7 @@ CUresult cuDeviceGet(CUdevice *device, int index)
 
 CUresult cuDeviceGetName(char *name, int size, CUdevice device)
 {
-	snprintf(name, (size_t)size, "%s", fake_text(device, "name", "Fake H200").text);
+	snprintf(name, (size_t)size, "%s", fake_text(device, "name", "NVIDIA H200").text);
 	return CUDA_SUCCESS;
 }
 

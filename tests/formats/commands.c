@@ -18,7 +18,7 @@ START_TEST(eight_healthy_gpus_fit_24_lines)
 	assert_starts(out,
 		      "Verdict: pass; 8 GPUs pass. (n1)\nTested:     Xids, whole memory, ECC, ");
 	assert_contains(out, "\nNot tested: burn-in (there was no --duration).\n");
-	assert_contains(out, "\nGPUs 0-7: Fake H200\n");
+	assert_contains(out, "\nGPUs 0-7: NVIDIA H200\n");
 	assert_contains(out, " 89.1-90.0% ");
 	ck_assert_uint_eq(occurrences(all, "\n  Peak "), 8);
 	ck_assert_uint_eq(occurrences(all, " like-memory "), 8);

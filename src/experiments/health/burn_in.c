@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/stats.h"
 #include "experiments/health/compute.h"
 #include "experiments/health/readings.h"
 #include "experiments/health/soak.h"
@@ -38,7 +39,10 @@ const struct table burn_in_table = {
 			  .heading = "Verified",
 			  .unit = "B",
 			  .style = STYLE_ROUGH_SIZE },
+			{ .key = "traffic_gbps", .unit = "GB/s", .decimals = 1 },
 			COLUMNS_SENSORS,
+			{ .key = "ecc_uncorrected" },
+			{ .key = "ecc_corrected" },
 			{ .key = "pcie_generation" },
 			{ .key = "pcie_width" },
 			{ .key = "current_power_limit_w", .unit = "W" },
@@ -89,6 +93,19 @@ static int burn_until(struct soak *soak, struct job *job, double end, struct win
 	return arithmetic_collect(work, 0, err);
 }
 
+/* Alone, for some milliseconds: beside the arithmetic, a copy shows only its share of the SMs. */
+static int time_copy(struct soak *soak, json_t *row, struct error *err)
+{
+	struct transfer copy = soak_next_copy(soak);
+	struct samples samples;
+
+	if (transfer_measure(&copy, SAMPLING_BRISK, &samples, err) < 0)
+		return -1;
+	put_number(row, "traffic_gbps",
+		   2e-9 * (double)copy.bytes / stats_median(samples.seconds, samples.count));
+	return 0;
+}
+
 static int run_window(struct soak *soak, struct job *job, double end, json_t *row,
 		      struct error *err)
 {
@@ -108,7 +125,8 @@ static int run_window(struct soak *soak, struct job *job, double end, json_t *ro
 
 	readings_conclude(&window.watch, &of_sensors);
 	result = compute_put_score(row, work, err);
-	if (arithmetic_renew(work, result < 0 ? &(struct error){ 0 } : err) < 0 || result < 0)
+	if (arithmetic_renew(work, result < 0 ? &(struct error){ 0 } : err) < 0 || result < 0 ||
+	    time_copy(soak, row, err) < 0)
 		return -1;
 	put_number(row, "watts", window.watts / window.readings);
 	put_number(row, "verified_bytes", window.bytes);

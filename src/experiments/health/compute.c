@@ -7,10 +7,10 @@
 #include "experiments/health/readings.h"
 #include "experiments/health/stage.h"
 
-#define USUAL_SECONDS 0.6
+#define USUAL_SECONDS 1.5
 #define RUN_SECONDS 0.025
-/* Before this the power sensor has not caught up, even in the second half of the time. */
-#define POWER_SECONDS 0.4
+/* Until then NVML's mean of a second has other work in it, and a card overshoots its limit. */
+#define POWER_SECONDS 1.2
 /* Timers are not exact. Beyond this, our figure for the card's peak is wrong. */
 #define MOST_PCT 100.5
 
@@ -118,7 +118,7 @@ static int measure_kind(struct job *job, struct arithmetic_plan plan, double sec
 		/* A long run would keep that to itself, and lose it to an interrupt. */
 		if (arithmetic_went_wrong(&work))
 			seconds = fmin(seconds, USUAL_SECONDS);
-		if (seconds >= POWER_SECONDS && work.score->seconds > seconds / 2) {
+		if (work.score->seconds > fmax(POWER_SECONDS, seconds / 2)) {
 			watts += health_watts(&monitor);
 			readings++;
 		}

@@ -5,9 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "experiments/health/readings.h"
 #include "topo/pcie.h"
+
+#define VPD_LIMIT 65536
 
 const struct table nic_table = {
 	.name = "nic",
@@ -25,6 +28,7 @@ const struct table nic_table = {
 			{ .key = "model" },
 			{ .key = "board" },
 			{ .key = "virtual" },
+			{ .key = "management" },
 			{ .key = "pci" },
 			{ .key = "pcie_link", .heading = "PCIe" },
 			{ .key = "pcie_gbps" },
@@ -79,6 +83,17 @@ static void put_reading(json_t *row, const char *key, double number)
 		readings_mark_absent(row, key);
 }
 
+/* On Blackwell boards an adapter leads to the NVSwitches. Only root can read its product data. */
+static bool manages_switches(const char *device)
+{
+	static const char mark[] = "SMDL=SW_MNG";
+	autofree char *path = xasprintf("%s/vpd", device);
+	scoped(contents_free) struct contents vpd = { 0 };
+
+	return file_read(path, VPD_LIMIT, &vpd, &(struct error){ 0 }) == 0 &&
+	       memmem(vpd.data, vpd.size, mark, strlen(mark));
+}
+
 static json_t *describe_adapter(const char *directory, const char *name)
 {
 	autofree char *link = xasprintf("%s/device", directory);
@@ -92,6 +107,7 @@ static json_t *describe_adapter(const char *directory, const char *name)
 	put_attribute(row, "model", directory, "hca_type");
 	put_attribute(row, "board", directory, "board_id");
 	put_flag(row, "virtual", access(parent, F_OK) == 0);
+	put_flag(row, "management", manages_switches(link));
 	if (device && pci_parse(strrchr(device, '/') + 1, &address))
 		put_text(row, "pci", pci_format(address).text);
 

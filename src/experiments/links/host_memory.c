@@ -45,6 +45,8 @@ static int allocate(struct buffer *buffer, uint64_t bytes, void *context, struct
 	buffer_free(buffer);
 	if (buffer_alloc_pinned(buffer, memory->job->gpu, bytes, err) < 0)
 		return -1;
+	if (refusal.code == CUDA_ERROR_NOT_SUPPORTED)
+		job_facts(memory->job, json_pack("{sb}", "pinning_refused", true));
 	job_remark(memory->job, "Pinned memory comes from cuMemHostAlloc, because %s.",
 		   refusal.text);
 	return 0;

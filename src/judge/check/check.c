@@ -7,6 +7,7 @@
 #include "judge/check/check_summary.h"
 #include "judge/check/criteria.h"
 #include "judge/check/record.h"
+#include "judge/check/repeat.h"
 #include "judge/facts/decode.h"
 #include "judge/rules/busy.h"
 
@@ -94,43 +95,10 @@ static void start_afresh(json_t *report)
 	put(report, "notes", notes);
 }
 
-/* Someone will paste the command into a shell, and a saved report can say anything. */
-static char *gpu_word(const struct gpu_facts *gpu)
+static void add_cell(json_t *report, const struct node_facts *node, const struct criteria *criteria,
+		     const struct cell *cell)
 {
-	if (*gpu->uuid && !gpu->uuid[strspn(gpu->uuid, "GPUMI-0123456789abcdef")])
-		return xstrdup(gpu->uuid);
-	return xasprintf("%g", gpu->index);
-}
-
-static void put_repeat(json_t *row, const struct node_facts *node, const struct cell *cell)
-{
-	const struct finding *finding = cell->finding;
-	bool rerun =
-		!cell->rule->command || (cell->verdict == VERDICT_UNKNOWN && isnan(cell->value));
-	double burn_in = cell->gpu && rule_needs_time(cell->rule)
-				 ? value_of(cell->gpu, FACT_BURN_IN_SECONDS)
-				 : 0;
-	autofree char *as_long = xasprintf("check --duration %.15g", burn_in);
-	const char *command = burn_in > 0               ? as_long
-			      : *finding->command       ? finding->command
-			      : !rerun                  ? cell->rule->command
-			      : node->kind == RUN_QUICK ? "check --quick"
-							: "check";
-
-	if (!cell->gpu || finding->everyone) {
-		put_textf(row, "repeat", "gpusol %s", command);
-		return;
-	}
-
-	autofree char *own = gpu_word(cell->gpu);
-	autofree char *peer = finding->partner ? gpu_word(finding->partner) : xstrdup("");
-
-	put_textf(row, "repeat", "gpusol %s --gpu %s%s%s", command, own, *peer ? "," : "", peer);
-}
-
-static void add_cell(json_t *report, const struct node_facts *node, const struct cell *cell)
-{
-	const struct finding *finding = cell->finding;
+	const struct answer *finding = cell->finding;
 	json_auto_t *row = json_object();
 
 	put_number(row, "gpu", cell->gpu ? cell->gpu->index : NAN);
@@ -141,9 +109,9 @@ static void add_cell(json_t *report, const struct node_facts *node, const struct
 	put_number(row, "limit", cell->limit);
 	put_text(row, "unit", isnan(cell->value) ? NULL : cell->rule->unit);
 	put_text(row, "bound",
-		 isnan(cell->limit)                     ? NULL
-		 : cell->rule->usual.sense == BAD_UNDER ? "at least"
-							: "under");
+		 isnan(cell->limit)               ? NULL
+		 : cell->rule->sense == BAD_UNDER ? "at least"
+						  : "under");
 	put_text(row, "meaning", cell->rule->meaning);
 	put_flag(row, "uncalibrated", cell->uncalibrated);
 	if (finding) {
@@ -151,7 +119,9 @@ static void add_cell(json_t *report, const struct node_facts *node, const struct
 		put_text(row, "cause", cause_name(finding->cause));
 		put_text(row, "evidence", finding->evidence);
 		put_text(row, "advice", cause_advice(finding->cause));
-		put_repeat(row, node, cell);
+		autofree char *repeat = repeat_command(node, criteria, cell);
+
+		put_text(row, "repeat", repeat);
 	}
 	table_append(report_table(report, cell->not_judged ? &not_judged_table : &check_table),
 		     row);
@@ -203,7 +173,7 @@ int check_judge(json_t *report, struct error *err)
 	scoped(cells_free) struct cells cells = engine_judge(&node, &criteria);
 
 	for (size_t i = 0; i < cells.count; i++)
-		add_cell(report, &node, &cells.items[i]);
+		add_cell(report, &node, &criteria, &cells.items[i]);
 	json_each(entry, get(report, "gpus"))
 		add_overview(report, entry, &node.gpus[entry_index], &cells);
 	put_text(report, "verdict", verdict_name(cells_verdict(&cells, NULL)));

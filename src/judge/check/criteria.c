@@ -42,6 +42,7 @@ int criteria_decode(const json_t *report, struct criteria *criteria, struct erro
 		.strict = get_flag(saved, "strict"),
 		.expect_gpus = (double)get_integer(saved, "expect_gpus"),
 		.expect_nics = (double)get_integer(saved, "expect_nics"),
+		.baseline_file = get_text(saved, "baseline_file"),
 		.has_baseline = baseline != NULL,
 	};
 	if (json_is_array(baseline))

@@ -19,7 +19,7 @@ static bool limit_is_news(const json_t *row)
 	const struct rule *rule = rule_named(get_text(row, "item"));
 
 	return rule && get(row, "limit") && get(row, "value") &&
-	       (get(row, "unit") || rule->usual.fail != 1);
+	       (get(row, "unit") || rule->bounds[0].fail != 1 || rule->sense == BAD_UNDER);
 }
 
 static const char *prefix_of(const json_t *row)

@@ -55,10 +55,17 @@ struct limit series_limit(const struct comparison *comparison, const struct seri
 	static const char *const items[2][2] = { { "like-link", "like-memory" },
 						 { "baseline-link", "baseline-memory" } };
 
-	return rule_limit(rule_named(!strcmp(series->measurement->table, "compute")
-					     ? "like-compute"
-					     : items[baseline][series->measurement->in_memory]),
-			  &comparison->rules->limits, NULL);
+	return comparison_limit(comparison,
+				!strcmp(series->measurement->table, "compute")
+					? "like-compute"
+					: items[baseline][series->measurement->in_memory]);
+}
+
+struct limit comparison_limit(const struct comparison *comparison, const char *item)
+{
+	struct criteria criteria = { .limits = comparison->rules->limits };
+
+	return limit_for(&(struct subject){ .rule = rule_named(item), .criteria = &criteria });
 }
 
 double series_value(const struct series *series, double rate)

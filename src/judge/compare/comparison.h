@@ -73,6 +73,8 @@ enum verdict sample_judge(const struct series *series, const struct sample *samp
 struct limit series_limit(const struct comparison *comparison, const struct series *series,
 			  bool baseline);
 
+struct limit comparison_limit(const struct comparison *comparison, const char *item);
+
 /* Adds host, gpu, verdict and scope to a row, and the row to a table. Counts the verdict. */
 void comparison_add(struct comparison *comparison, const struct table *table, json_t *row,
 		    struct fleet_finding finding);

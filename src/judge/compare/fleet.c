@@ -1,9 +1,9 @@
 #include "judge/compare/fleet.h"
 
 #include "base/alloc.h"
+#include "judge/rules/answer.h"
 #include "judge/rules/cohort.h"
 #include "judge/rules/engine.h"
-#include "judge/rules/finding.h"
 
 struct fleet fleet_new(void)
 {
@@ -103,7 +103,7 @@ static void keep_cells(struct fleet *fleet, struct run *run, const struct cells 
 			.among_others =
 				cell->finding->partner || cell->rule->unless == unless_alone,
 			.value = cell->value,
-			.limit = cell->finding->limit,
+			.limit = cell->bounds,
 			.cause = fleet_text(fleet, "%s (%s)", cell->finding->text,
 					    cell->finding->evidence),
 		};

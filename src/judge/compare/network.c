@@ -189,7 +189,7 @@ void compare_network(struct comparison *comparison)
 		.comparison = comparison,
 		.network = &network,
 		.standings = standings,
-		.limit = rule_limit(rule_named("like-link"), &comparison->rules->limits, NULL),
+		.limit = comparison_limit(comparison, "like-link"),
 	};
 	void (*const steps[])(const struct trial *, const struct pair *, size_t,
 			      size_t) = { accuse, sentence };

@@ -1,7 +1,7 @@
 /* What a comparison keeps of one report: some kilobytes, so that thousands fit. */
 #pragma once
 
-#include "judge/rules/rule.h"
+#include "judge/rules/limits.h"
 #include "report/report.h"
 
 #define NOBODY SIZE_MAX

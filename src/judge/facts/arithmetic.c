@@ -52,16 +52,15 @@ static bool keep_worst(struct fact *fact, double value, double sign, unsigned re
 static void take_kind(struct gpu_facts *gpu, enum fact_id kind, struct tries tries)
 {
 	struct fact *facts = gpu->facts;
+	bool tensor = kind > FACT_FP32;
 
 	facts[kind] = fact_known(tries.flop, tries.count);
 	keep_worst(&facts[FACT_TESTED_SMS], get_number(tries.steadiest, "sms"), -1, tries.count);
 	keep_worst(&facts[FACT_MISSED_SMS], get_number(tries.steadiest, "missed_sms"), 1,
 		   tries.count);
 	keep_worst(&facts[FACT_COMPUTE_CLOCK], tries.mhz, -1, tries.count);
-	/* How a driver's compiler assigns the registers can cost fma up to half of its rate. */
-	if ((kind > FACT_FP32 || tries.pct < 45) &&
-	    keep_worst(&facts[FACT_COMPUTE_PCT], tries.pct, -1, tries.count))
-		gpu->weak_kind = fact_key(kind);
+	if (keep_worst(&facts[tensor ? FACT_TENSOR_PCT : FACT_FMA_PCT], tries.pct, -1, tries.count))
+		gpu->weak_kinds[tensor] = fact_key(kind);
 	if (keep_worst(&facts[FACT_SLOWEST_SM_PCT], get_number(tries.steadiest, "slowest_pct"), 1,
 		       tries.count)) {
 		facts[FACT_SLOWEST_SM] =
@@ -93,8 +92,9 @@ void derive_arithmetic(const struct decoder *decoder, size_t place)
 	/* A kind that the driver is too old for is lost alone. */
 	for (size_t i = 0; i < rows.count; i++)
 		unexplained -= has_text(rows.items[i], "status", status_name(STATUS_SKIPPED));
-	if (is_known(gpu, FACT_TESTED_SMS) && !is_known(gpu, FACT_COMPUTE_PCT) && !unexplained)
-		gpu->facts[FACT_COMPUTE_PCT].state = FACT_ABSENT;
+	for (enum fact_id id = FACT_FMA_PCT; id <= FACT_TENSOR_PCT; id++)
+		if (is_known(gpu, FACT_TESTED_SMS) && !is_known(gpu, id) && !unexplained)
+			gpu->facts[id].state = FACT_ABSENT;
 	if (is_known(gpu, FACT_BURN_IN_MISSED))
 		keep_worst(&gpu->facts[FACT_MISSED_SMS], value_of(gpu, FACT_BURN_IN_MISSED), 1, 2);
 	if (is_known(gpu, FACT_BURN_IN_CLOCK))

@@ -24,7 +24,6 @@ const struct profile *entry_profile(const json_t *entry)
 		.name = is_slice(entry) ? "" : get_text(entry, "name"),
 		.major = (double)major,
 		.minor = *minor ? strtod(minor + 1, NULL) : 0,
-		.sms = get_number(entry, "sm_count"),
 		.integrated = get_flag(entry, "integrated"),
 	});
 }
@@ -61,6 +60,7 @@ static void decode_entry(const struct decoder *decoder, struct gpu_facts *gpu, c
 		.slice = is_slice(entry),
 		.integrated = get_flag(entry, "integrated"),
 		.c2c = get_flag(entry, "c2c"),
+		.peak_given = has_text(entry, "peak_source", "user"),
 		.located = get(entry, "numa_nodes"),
 	};
 	add_row(decoder, gpu, ROWS_ENTRY, entry);

@@ -38,7 +38,7 @@ static inline struct fact fact_known(double value, unsigned readings)
 void fold_facts(const struct decoder *decoder, size_t place);
 
 /* One rate, of which there should be `expected` rows. */
-struct fact fold_rate(struct row_list rows, const char *key, size_t expected, bool in_memory);
+struct fact fold_rate(struct row_list rows, const char *key, size_t expected);
 
 /* Sets the facts that list.h calls derived, but for BEST_PAIR, and amends those of the link. */
 void derive_facts(const struct decoder *decoder, size_t place);

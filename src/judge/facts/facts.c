@@ -1,7 +1,8 @@
 #include "judge/facts/facts.h"
 
 #include <math.h>
-#include <stdlib.h>
+
+#include "base/alloc.h"
 
 void node_free(struct node_facts *node)
 {
@@ -52,6 +53,31 @@ const struct failure *failure_of_test(const struct gpu_facts *gpu)
 			return failure;
 	}
 	return NULL;
+}
+
+/* The rest of cuda.h, as of CUDA 13.0, tells of a bad call, a limit or this process's setup. */
+static const struct {
+	uint64_t first, last;
+	unsigned shows;
+} cuda_errors[] = {
+	{ 3, 3, SHOWS_NO_START },       /* not initialised */
+	{ 46, 46, SHOWS_NO_START },     /* unavailable */
+	{ 102, 102, SHOWS_NO_START },   /* not licensed */
+	{ 226, 226, SHOWS_BAD_KERNEL }, /* contained */
+	{ 700, 700, SHOWS_BAD_KERNEL }, /* a bad address */
+	{ 714, 719, SHOWS_BAD_KERNEL }, /* a bad stack, instruction or access */
+	{ 721, 721, SHOWS_BAD_KERNEL }, /* tensor memory was not freed */
+	{ 802, 803, SHOWS_NO_START },   /* the system is not ready, or its driver is another */
+	{ 805, 810, SHOWS_BUSY_MPS },
+	{ 999, 999, SHOWS_NO_START | SHOWS_BAD_KERNEL }, /* unknown */
+};
+
+bool failure_shows(const struct failure *failure, unsigned what)
+{
+	for (size_t i = 0; failure->source == SOURCE_CUDA && i < ARRAY_SIZE(cuda_errors); i++)
+		if (cuda_errors[i].first <= failure->code && failure->code <= cuda_errors[i].last)
+			return cuda_errors[i].shows & what;
+	return false;
 }
 
 bool failure_is_fault(const struct failure *failure)

@@ -16,7 +16,7 @@ enum fact_state {
 
 struct fact {
 	double value;
-	double latest; /* the same, unless the last reading shows a fall */
+	double latest; /* the last reading, of a fact that is the better of two */
 	double bytes;  /* of the transfer, for a rate */
 	unsigned readings;
 	unsigned char state;
@@ -46,16 +46,17 @@ struct gpu_facts {
 	bool slice;
 	bool integrated;
 	bool c2c;
-	bool located; /* the machine says what is near it */
+	bool peak_given; /* by the user */
+	bool located;    /* the machine says what is near it */
 
 	struct fact facts[FACT_COUNT];
-	const char *link;       /* as people write it */
-	const char *bridge;     /* the slowest above the slot */
-	const char *limited_by; /* the port that holds the link below the card's best */
-	const char *throttle;   /* the reasons, from the reading with the most slowdown */
-	const char *slow_kind;  /* of arithmetic: with the slowest SM, and furthest from its peak */
-	const char *weak_kind;
-	bool too_hot; /* by those reasons */
+	const char *link;          /* as people write it */
+	const char *bridge;        /* the slowest above the slot */
+	const char *limited_by;    /* the port that holds the link below the card's best */
+	const char *throttle;      /* the reasons, from the reading with the most slowdown */
+	const char *slow_kind;     /* of arithmetic, with the slowest SM */
+	const char *weak_kinds[2]; /* furthest from their peaks: of fma, and of the tensor cores */
+	bool too_hot;              /* by those reasons */
 	bool clocks_set;
 
 	struct failure *failures; /* in a check, those of pairs are the pairs' */
@@ -111,9 +112,18 @@ struct port_facts {
 	double gbit;
 	double pcie_gbps;
 	double new_errors;
+	const char *full_counter; /* one that is stuck at its top, or NULL */
+	bool fills_soon;          /* each of those has only four bits */
+	size_t near_gpus;         /* how many are nearest to it, and the first of them */
+	double near_gpu;
+	bool is_rail;
+	bool manages_switches;
 	bool counts_errors;
 	bool is_virtual; /* a function of another port */
 };
+
+/* With `leniently`, what could not be read of either is taken to be the same. */
+bool ports_are_alike(const struct port_facts *a, const struct port_facts *b, bool leniently);
 
 /* Which command made the report. */
 enum run_kind {
@@ -183,15 +193,21 @@ const struct failure *failure_of_test(const struct gpu_facts *gpu);
 enum {
 	NVML_LOST = 15,
 	NVML_RESET_REQUIRED = 16,
+	CUDA_UNAVAILABLE = 46,
 	CUDA_NO_DEVICE = 100,
 	CUDA_INVALID_DEVICE = 101,
 	CUDA_ECC_UNCORRECTABLE = 214,
 	CUDA_NVLINK_UNCORRECTABLE = 220,
 };
 
-/* The errors of MPS, which say nothing of it. */
-#define CUDA_MPS_FIRST 805
-#define CUDA_MPS_LAST 810
+/* What an error of CUDA may show. */
+enum {
+	SHOWS_NO_START = 1,   /* that the driver, or a GPU, cannot be started */
+	SHOWS_BAD_KERNEL = 2, /* that a running kernel faulted */
+	SHOWS_BUSY_MPS = 4,   /* only that an MPS server turns clients away */
+};
+
+bool failure_shows(const struct failure *failure, unsigned what);
 
 /* Whether it is one of those that CUDA gives for broken hardware, or wrong data. */
 bool failure_is_fault(const struct failure *failure);

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/alloc.h"
-#include "base/terms.h"
 #include "judge/facts/decoder.h"
 
 #define FACT_ORIGIN(name, from, text, how) [FACT_##name] = { text, ROWS_##from, FOLD_##how },
@@ -69,7 +68,7 @@ static void add_reading(struct fact *fact, double *first, enum fold fold, double
 	fact->state = FACT_KNOWN;
 }
 
-struct fact fold_rate(struct row_list rows, const char *key, size_t expected, bool in_memory)
+struct fact fold_rate(struct row_list rows, const char *key, size_t expected)
 {
 	struct fact fact = { 0 };
 	double first = 0;
@@ -84,9 +83,6 @@ struct fact fold_rate(struct row_list rows, const char *key, size_t expected, bo
 			fact = (struct fact){ .bytes = bytes };
 		add_reading(&fact, &first, FOLD_RATE, gbps);
 	}
-	/* Only a rate that is measured a third time after a small fall is held to that. */
-	if (fact.latest >= (in_memory ? FALL_SHARE : LINK_FALL_SHARE) * fact.value)
-		fact.latest = fact.value;
 	fact.partial = expected && (fact.readings < expected || fact.readings < rows.count);
 	if (!rows.count && !expected)
 		fact.state = FACT_ABSENT;
@@ -131,8 +127,7 @@ void fold_facts(const struct decoder *decoder, size_t place)
 
 		if (origin->fold == FOLD_RATE)
 			*fact = fold_rate(decoder->rows[place][origin->rows], origin->key,
-					  expected_rows(decoder->node, origin->rows),
-					  id <= FACT_DRIVER_COPY);
+					  expected_rows(decoder->node, origin->rows));
 		else if (origin->rows != ROWS_DERIVED)
 			*fact = fold_readings(decoder, place, origin);
 	}

@@ -58,6 +58,8 @@ enum fold {
 	X(REPAIR_PENDING,   ENTRY, "repair_pending", MOST) \
 	X(UNREPAIRABLE,     ENTRY, "unrepairable_memory", MOST) \
 	X(CONFIDENTIAL,     ENTRY, "confidential", MOST) \
+	X(PINNING_REFUSED,  ENTRY, "pinning_refused", MOST) \
+	X(COMPUTE_MODE,     ENTRY, "compute_mode", MOST) \
 	X(NVLINK_PEERS,     ENTRY, "nvlink_peers", MOST) \
 	X(PROCESSES_BEFORE, ENTRY, "processes", MOST) \
 	X(USED_BEFORE,      ENTRY, "used_bytes", MOST) \
@@ -104,6 +106,12 @@ enum fold {
 	X(BURN_IN_TOP_CLOCK, BURN_IN, "sm_clock_mhz", SUSTAINED) \
 	X(BURN_IN_MEMORY,   BURN_IN, "memory_clock_mhz", SAG) \
 	X(BURN_IN_MISSED,   BURN_IN, "missed_sms", SUSTAINED) \
+	X(BURN_IN_WATTS,    BURN_IN, "watts", SUSTAINED) \
+	X(BURN_IN_CAPPED,   BURN_IN, "power_capped", SUSTAINED) \
+	X(BURN_IN_COPY,     BURN_IN, "traffic_gbps", SAG) \
+	X(BURN_IN_TOP_COPY, BURN_IN, "traffic_gbps", SUSTAINED) \
+	X(BURN_IN_ECC,      BURN_IN, "ecc_uncorrected", MOST) \
+	X(BURN_IN_CORRECTED, BURN_IN, "ecc_corrected", RISE) \
 	X(BURN_IN_SPEED,    BURN_IN, "pcie_generation", LEAST) \
 	X(BURN_IN_WIDTH,    BURN_IN, "pcie_width", LEAST) \
 	X(BURN_IN_LIMIT,    BURN_IN, "current_power_limit_w", LEAST) \
@@ -143,7 +151,8 @@ enum fold {
 	X(MISSED_SMS,       DERIVED, "test of the arithmetic", MOST) \
 	X(SLOWEST_SM,       DERIVED, "time of an SM", MOST) \
 	X(SLOWEST_SM_PCT,   DERIVED, "time of an SM", MOST) \
-	X(COMPUTE_PCT,      DERIVED, "rate of the arithmetic", MOST) \
+	X(FMA_PCT,          DERIVED, "rate of the arithmetic", MOST) \
+	X(TENSOR_PCT,       DERIVED, "rate of the arithmetic", MOST) \
 	X(COMPUTE_CLOCK,    DERIVED, "clock of the arithmetic", MOST) \
 	X(FP64,             DERIVED, "fp64", MOST) \
 	X(FP32,             DERIVED, "fp32", MOST) \

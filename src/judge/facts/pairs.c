@@ -28,7 +28,7 @@ static void take_pushes(const struct decoder *decoder, struct pair_facts *pair,
 {
 	const json_t *row = pushes.count ? pushes.items[0] : NULL;
 
-	pair->push = fold_rate(pushes, "payload_gbps", 2, false);
+	pair->push = fold_rate(pushes, "payload_gbps", 2);
 	pair->route = decoder_keep(decoder, get_text(row, "route"));
 	pair->junction = decoder_keep(decoder, get_text(row, "junction"));
 	pair->junction_depth = (double)get_integer(row, "junction_depth");

@@ -1,8 +1,13 @@
 /* The table "nic", as a fact for each port. */
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "judge/facts/decoder.h"
+
+/* Each is compared with every other. */
+#define PORT_LIMIT 2048
 
 static bool has_hole(const json_t *row)
 {
@@ -33,11 +38,103 @@ static enum port_state state_of(const json_t *row)
 	return get_number(get(row, "counters"), "link_downed") > 0 ? PORT_DROPPED : PORT_UNUSED;
 }
 
+/* The counters are narrow, and stay at their tops until they are reset. The widest come first. */
+static void find_full_counter(struct port_facts *port, const json_t *counters)
+{
+	static const struct {
+		const char *name;
+		double top;
+	} tops[] = {
+		{ "symbol_error", 65535 },
+		{ "port_rcv_errors", 65535 },
+		{ "port_rcv_remote_physical_errors", 65535 },
+		{ "link_downed", 255 },
+		{ "link_error_recovery", 255 },
+		{ "local_link_integrity_errors", 15 },
+		{ "excessive_buffer_overrun_errors", 15 },
+	};
+
+	for (size_t i = 0; !port->full_counter && i < ARRAY_SIZE(tops); i++) {
+		if (get_number(counters, tops[i].name) != tops[i].top)
+			continue;
+		port->full_counter = tops[i].name;
+		port->fills_soon = tops[i].top == 15;
+	}
+}
+
+/* Only some functions of the adapter that leads to the NVSwitches say so. */
+static bool manages_switches(const json_t *rows, const json_t *row)
+{
+	const char *pci = get_text(row, "pci");
+
+	json_each(other, rows)
+		if (get_flag(other, "management") &&
+		    (other == row ||
+		     (*pci && !strncmp(pci, get_text(other, "pci"), strcspn(pci, ".") + 1))))
+			return true;
+	return false;
+}
+
+bool ports_are_alike(const struct port_facts *a, const struct port_facts *b, bool leniently)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(a->kind); i++)
+		if (strcmp(a->kind[i], b->kind[i]) != 0 &&
+		    !(leniently && !(*a->kind[i] && *b->kind[i])))
+			return false;
+	return a->is_virtual == b->is_virtual && a->manages_switches == b->manages_switches;
+}
+
+/* Of the kind that carries the most, the port that is nearest to a GPU. NULL if there is none. */
+static const struct port_facts *find_first_rail(const struct node_facts *node)
+{
+	const struct port_facts *first = NULL;
+	double most = 0;
+
+	array_each(port, node->ports, node->port_count) {
+		double gbit = 1;
+		double count = 0;
+
+		array_each(other, node->ports, node->port_count) {
+			if (!ports_are_alike(port, other, false))
+				continue;
+			gbit = fmax(gbit, other->state == PORT_ACTIVE ? other->gbit : 0);
+			count += !other->is_virtual || other->state == PORT_ACTIVE;
+		}
+		if (port->manages_switches ||
+		    (first &&
+		     (count * gbit < most ||
+		      (count * gbit == most && port->near_gpus - 1 >= first->near_gpus - 1))))
+			continue;
+		first = port;
+		most = count * gbit;
+	}
+	return first;
+}
+
+/* A rail lies beside one GPU or two. One of another make serves a GPU that the rest do not. */
+static bool is_rail(const struct node_facts *node, const struct port_facts *first,
+		    const struct port_facts *port)
+{
+	if (!first || (first->near_gpus && port->near_gpus > MAX(first->near_gpus, 2)))
+		return false;
+	if (ports_are_alike(port, first, true))
+		return true;
+	array_each(other, node->ports, node->port_count)
+		if (ports_are_alike(other, first, false) && other->near_gpu == port->near_gpu)
+			return false;
+	return port->near_gpus && !port->manages_switches && port->gbit >= first->gbit &&
+	       !strcmp(port->kind[0], first->kind[0]);
+}
+
 void decode_ports(const struct decoder *decoder)
 {
 	struct node_facts *node = decoder->node;
 	const json_t *rows = report_rows(decoder->report, "nic");
 
+	if (json_array_size(rows) > PORT_LIMIT) {
+		node->flaw = "it has more network ports than gpusol can judge";
+		rows = NULL;
+	}
 	node->port_list.state = (unsigned char)(rows ? FACT_KNOWN : state_without(decoder, "nic"));
 	node->port_count = json_array_size(rows);
 	node->ports = xcalloc(node->port_count, sizeof(*node->ports));
@@ -60,6 +157,15 @@ void decode_ports(const struct decoder *decoder)
 			.new_errors = (double)get_integer(row, "new_errors"),
 			.counts_errors = get(row, "new_errors"),
 			.is_virtual = get_flag(row, "virtual"),
+			.manages_switches = manages_switches(rows, row),
+			.near_gpus = json_array_size(get(row, "gpus")),
+			.near_gpu = json_number_value(json_array_get(get(row, "gpus"), 0)),
 		};
+		find_full_counter(&node->ports[row_index], get(row, "counters"));
 	}
+
+	const struct port_facts *first = find_first_rail(node);
+
+	array_each(port, node->ports, node->port_count)
+		port->is_rail = is_rail(node, first, port);
 }

@@ -12,40 +12,44 @@
 #define NVLINKS(count, gbps) .nvlinks = (count), .nvlink_gbps = (gbps)
 
 #define OURS(text) \
-	.figures = FIGURES_OURS, .source = (text), .driver_copy = 0.9, \
+	.figures = FIGURES_OURS, .source = (text), .driver_copy = { 0.9 }, .peer = { 65, 40 }, \
 	.copy = { 87, 80 }, .read = { 92, 85 }, .write = { 92, 85 }
 
 /* Reads and writes are never slower than a copy, so its floors serve where theirs are unknown. */
 #define FLOORS(warn, fail) .copy = { warn, fail }, .read = { warn, fail }, .write = { warn, fail }
-#define PUBLISHED(text, ratio) .figures = FIGURES_PUBLISHED, .source = (text), .driver_copy = (ratio)
+#define PUBLISHED(text, ratio) .figures = FIGURES_PUBLISHED, .source = (text), .driver_copy = { ratio }
+
+/* Healthy hosts have been published at 57% of Gen3 and 67% of Gen4. */
+#define GEN3 .pcie_generation = 3, .link = { 56, 45 }
+#define GEN4 .pcie_generation = 4, .link = { 66, 55 }
 
 /*
  * Published figures are percentages of the peak, and each floor is below the lowest of them. None
  * for GDDR says whether ECC was on, so those floors are a tenth lower still. The first match wins.
  */
 static const struct profile profiles[] = {
-	{ CARD("V100 SXM", "V100-SXM*", 7, 80), FLOORS(82, 72), .pcie_generation = 3, NVLINKS(6, 25),
+	{ CARD("V100 SXM", "V100-SXM*", 7, 80), FLOORS(82, 72), GEN3, NVLINKS(6, 25),
 	  PUBLISHED("copy 85% by bandwidthTest, 90% by gpu-stream", 0.8) },
-	{ CARD("V100", "V100*", 7, 80), FLOORS(82, 72), .pcie_generation = 3,
+	{ CARD("V100", "V100*", 7, 80), FLOORS(82, 72), GEN3,
 	  PUBLISHED("copy 85% by bandwidthTest, 90% by gpu-stream", 0.8) },
-	{ CARD("T4", "T4", 7, 40), FLOORS(67, 58), .gddr = true, .watts = 70, .pcie_generation = 3,
+	{ CARD("T4", "T4", 7, 40), FLOORS(67, 58), .gddr = true, .watts = 70, GEN3,
 	  PUBLISHED("copy 75% by bandwidthTest, read 82% by clpeak", 0.75) },
-	{ CARD("A10", "A10", 8, 72), FLOORS(70, 60), .gddr = true, .watts = 150, .pcie_generation = 4,
+	{ CARD("A10", "A10", 8, 72), FLOORS(70, 60), .gddr = true, .watts = 150, GEN4,
 	  PUBLISHED("copy 78% by PyTorch", 0.75) },
 	{ CARD("A100 SXM", "A100-SXM*", 8, 108), FLOORS(75, 65), .sm_mhz = 1410, .watts = 400,
-	  .pcie_generation = 4, NVLINKS(12, 25),
+	  GEN4, NVLINKS(12, 25),
 	  PUBLISHED("copy 77% by DCGM, 85% by gpu-stream", 0.75) },
 	{ CARD("A100 PCIe", "A100*PCI[eE]*", 8, 108), FLOORS(75, 65), .watts = 250,
-	  .pcie_generation = 4, NVLINKS(12, 25), .bridged = true,
+	  GEN4, NVLINKS(12, 25), .bridged = true,
 	  PUBLISHED("copy 79% by bandwidthTest", 0.6) },
-	{ CARD("A800 SXM", "A800-SXM*", 8, 108), FLOORS(75, 65), .pcie_generation = 4, NVLINKS(8, 25),
+	{ CARD("A800 SXM", "A800-SXM*", 8, 108), FLOORS(75, 65), GEN4, NVLINKS(8, 25),
 	  PUBLISHED("copy 77% by DCGM", 0.75) },
-	{ CARD("A800", "A800*", 8, 108), FLOORS(75, 65), .pcie_generation = 4, .bridged = true,
+	{ CARD("A800", "A800*", 8, 108), FLOORS(75, 65), GEN4, .bridged = true,
 	  PUBLISHED("copy 77% by DCGM, on the SXM card", 0.6) },
-	{ CARD("L4", "L4", 8, 58), FLOORS(70, 60), .gddr = true, .watts = 72, .pcie_generation = 4,
+	{ CARD("L4", "L4", 8, 58), FLOORS(70, 60), .gddr = true, .watts = 72, GEN4,
 	  PUBLISHED("copy 78% by PyTorch", 0.75) },
 	{ CARD("L40S", "L40?(S)", 8, 142), FLOORS(72, 62), .gddr = true, .sm_mhz = 2520, .watts = 300,
-	  .pcie_generation = 4, PUBLISHED("copy 81% by DCGM; 90% on an L40 by gpu-stream", 0.75) },
+	  GEN4, PUBLISHED("copy 81% by DCGM; 90% on an L40 by gpu-stream", 0.75) },
 	{ CARD("H100 SXM", "H100 80GB HBM3*", 9, 132), .sm_mhz = 1980, .memory_mhz = 2619,
 	  .watts = 700, .pcie_generation = 5, NVLINKS(18, 25), OURS("copy 93%, read 96%, write 98%") },
 	{ CARD("H100 PCIe", "H100 PCIe", 9, 114), FLOORS(78, 70), .pcie_generation = 5,
@@ -61,27 +65,30 @@ static const struct profile profiles[] = {
 	  .pcie_generation = 5, NVLINKS(18, 25), OURS("copy 90%, read 96%, write 98%") },
 	{ CARD("H200 NVL", "H200 NVL", 9, 132), FLOORS(60, 52), .watts = 600, .pcie_generation = 5,
 	  NVLINKS(18, 25), .bridged = true, PUBLISHED("copy 61% by DCGM", 0.6) },
-	{ CARD("H200", "* H200", 9, 132), .variant = true, .sm_mhz = 1980, .watts = 700,
-	  .nvlink_gbps = 25, OURS("copy 90%, read 96%, write 98%, on the SXM card") },
 	{ CARD("GH200", "GH200*", 9, 132), FLOORS(69, 60), .c2c_gbps = 450, .nvlink_gbps = 25,
 	  PUBLISHED("copy 71% by DCGM, 79% by gpu-stream; read 90% by OpenCL-Benchmark", 0.7) },
 	{ CARD("B200", "B200", 10, 148), FLOORS(70, 62), .sm_mhz = 1965, .watts = 1000,
 	  .pcie_generation = 5, NVLINKS(18, 50),
 	  PUBLISHED("copy 71% by DCGM, 82% by the driver; read 87% by OpenCL-Benchmark", 0.7) },
 	{ CARD("GB200", "GB200", 10, 152), FLOORS(71, 62), .sm_mhz = 2062, .watts = 1200,
-	  .c2c_gbps = 225, NVLINKS(18, 50),
+	  .c2c_gbps = 225, NVLINKS(18, 50), .board = 4,
 	  PUBLISHED("copy 72% by p2pBandwidthLatencyTest, 83% by nvbandwidth", 0.7) },
 	{ CARD("B300", "B300*", 10, 148), FLOORS(76, 66), .watts = 1100, NVLINKS(18, 50),
 	  PUBLISHED("copy 78% by DCGM; read 85% by OpenCL-Benchmark", 0.75) },
 	{ CARD("GB300", "GB300", 10, 152), FLOORS(78, 68), .watts = 1400, .c2c_gbps = 225,
-	  NVLINKS(18, 50), PUBLISHED("copy 84% by nvbandwidth", 0.75) },
+	  NVLINKS(18, 50), .board = 4, PUBLISHED("copy 84% by nvbandwidth", 0.75) },
+	{ CARD("RTX PRO 6000", "RTX PRO 6000 Blackwell*", 12, 188), FLOORS(69, 60), .gddr = true,
+	  .pcie_generation = 5, PUBLISHED("copy 77% by p2pBandwidthLatencyTest", 0.75) },
+	{ CARD("GB10", "GB10", 12, 48), FLOORS(65, 50), .integrated = true, .sm_mhz = 3003,
+	  PUBLISHED("2411 MHz under load; no rate of its memory is published", 0.45) },
 };
 
 #define LOOSE(text) \
-	.name = (text), .source = "nothing is published for this card", .driver_copy = 0.45
+	.name = (text), .source = "nothing is published for this card", .driver_copy = { 0.45 }
 
 static const struct profile any_hbm = { LOOSE("any HBM card"), FLOORS(0, 65) };
-static const struct profile any_gddr = { LOOSE("any GDDR card"), FLOORS(65, 55), .gddr = true };
+static const struct profile any_gddr = { LOOSE("any GDDR card"), FLOORS(65, 55), .gddr = true,
+					 .link = { 66, 55 } };
 static const struct profile any_integrated = { LOOSE("any integrated GPU"), FLOORS(65, 50) };
 /* clang-format on */
 
@@ -94,12 +101,12 @@ const struct profile *profile_find(struct card_model model)
 {
 	const char *name = after(after(model.name, "NVIDIA "), "Tesla ");
 
-	if (model.integrated)
-		return &any_integrated;
 	for (const struct profile *row = profiles; row < profiles + ARRAY_SIZE(profiles); row++)
-		if (row->major == model.major && (!row->variant || row->sms == model.sms) &&
+		if (row->major == model.major && row->integrated == model.integrated &&
 		    fnmatch(row->pattern, name, FNM_EXTMATCH) == 0)
 			return row;
+	if (model.integrated)
+		return &any_integrated;
 	return has_hbm(model.major, model.minor) ? &any_hbm : &any_gddr;
 }
 

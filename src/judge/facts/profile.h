@@ -26,7 +26,9 @@ struct profile {
 	struct floors copy; /* percentages of the rated peak */
 	struct floors read;
 	struct floors write;
-	double driver_copy; /* the driver's copy over the best kernel's, under which it warns */
+	struct floors driver_copy; /* the driver's copy over the best kernel's */
+	struct floors link;        /* percentages of the host link; 0 for the usual ones */
+	struct floors peer;        /* and of the NVLinks between two GPUs */
 
 	double sm_mhz; /* at most */
 	double memory_mhz;
@@ -35,9 +37,10 @@ struct profile {
 	double c2c_gbps; /* each way */
 	double nvlinks;
 	double nvlink_gbps;
+	double board; /* the GPUs that NVLink joins in a whole machine, if not eight */
 
 	enum figures figures;
-	bool variant; /* the pattern takes in other products, so the SM count must match too */
+	bool integrated;
 	bool gddr;    /* its clock is a little lower under CUDA, and ECC costs bandwidth */
 	bool bridged; /* its NVLinks need a bridge, which need not be there */
 };
@@ -46,7 +49,6 @@ struct card_model {
 	const char *name;
 	double major;
 	double minor;
-	double sms;
 	bool integrated;
 };
 

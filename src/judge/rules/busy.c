@@ -20,7 +20,9 @@ static bool is_much(const struct gpu_facts *gpu, double bytes, struct limit limi
 
 static struct limit busy_limit(const struct limits *limits)
 {
-	return rule_limit(rule_named("busy"), limits, NULL);
+	if (limits && limits_given(limits, "busy").given)
+		return limits_given(limits, "busy");
+	return limit_for(&(struct subject){ .rule = rule_named("busy") });
 }
 
 /* A user who allows some memory to be in use expects the process that holds it. */

@@ -7,6 +7,16 @@ static const struct {
 	[CAUSE_NOT_TESTED] = { .name = "not tested",
 			       .advice = "Clear what stopped the test, and look for Xid errors in "
 					 "the kernel's log." },
+	[CAUSE_LIGHT_LOAD] = { .name = "light load",
+			       .advice = "Look for locked clocks with nvidia-smi -q -d CLOCK, and "
+					 "burn in again for a minute or more." },
+	[CAUSE_PEER_PCIE] = { .name = "PCIe route",
+			      .advice = "Look for ACS on the PCIe switches between the two, and "
+					"for an IOMMU that translates: either sends their traffic "
+					"through the CPU." },
+	[CAUSE_FULL_COUNTER] = { .name = "full counter",
+				 .advice = "Reset the port's counters with perfquery -R, and check "
+					   "again." },
 	[CAUSE_BAD_REPORT] = { .name = "bad report",
 			       .advice = "Check again, and judge the report as gpusol wrote it." },
 	[CAUSE_UNLIKE_BASELINE] = { .name = "unlike baseline",

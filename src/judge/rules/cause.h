@@ -3,6 +3,7 @@
 
 enum cause {
 	CAUSE_NOT_TESTED,
+	CAUSE_LIGHT_LOAD,
 	CAUSE_BAD_REPORT,
 	CAUSE_UNLIKE_BASELINE,
 	CAUSE_NO_SENSORS,
@@ -38,6 +39,8 @@ enum cause {
 	CAUSE_HOST,
 	CAUSE_PEER_DATA,
 	CAUSE_PEER_LINK,
+	CAUSE_PEER_PCIE,
+	CAUSE_FULL_COUNTER,
 };
 
 const char *cause_name(enum cause cause);

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "judge/rules/finding.h"
+#include "judge/rules/answer.h"
 
 /* Of the rates of a kind of pair. The median is a bad one already if one GPU of four is. */
 #define PAIR_QUANTILE 0.75

@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/terms.h"
+#include "judge/rules/answer.h"
 #include "judge/rules/busy.h"
 #include "judge/rules/cohort.h"
-#include "judge/rules/finding.h"
 
 static bool has_hole(const struct gpu_facts *gpu, enum fact_id id)
 {
@@ -65,46 +66,52 @@ static const struct failure *failure_behind(const struct subject *subject, enum 
 	return subject->node->failure;
 }
 
-static enum verdict lacks_evidence(const struct subject *subject, struct finding *finding)
+static enum verdict lacks_evidence(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	enum fact_id hole = first_hole(subject);
 	const struct failure *failure = failure_behind(subject, hole);
 
-	found(finding, NAN, "no result for %s", subject->rule->name);
-	finding->command[0] = '\0';
+	found(answer, NAN, "no result for %s", subject->rule->name);
+	answer->code = failure ? failure->code : 0;
 	if (gpu && *gpu->busy)
-		because(finding, CAUSE_ANOTHER_PROCESS, "%s", gpu->busy);
+		because(answer, CAUSE_ANOTHER_PROCESS, "%s", gpu->busy);
 	else if (gpu && gpu->flaw)
-		because(finding, CAUSE_BAD_REPORT, "%s", gpu->flaw);
+		because(answer, CAUSE_BAD_REPORT, "%s", gpu->flaw);
 	else if (failure)
-		because(finding,
+		because(answer,
 			failure->source == SOURCE_NVML && failure->status != STATUS_TIMEOUT
 				? CAUSE_NO_SENSORS
 				: CAUSE_NOT_TESTED,
 			"%s", failure->reason);
 	else if (gpu && hole && fact_rows(hole) == ROWS_LINK && gpu->finished)
-		because(finding, CAUSE_NO_SENSORS,
+		because(answer, CAUSE_NO_SENSORS,
 			"the link carries more than it could, or nothing describes it");
 	else if (subject->rule->needs_ports)
-		because(finding, CAUSE_NOT_TESTED,
+		because(answer, CAUSE_NOT_TESTED,
 			"a network port could not be read before the run and after it");
 	else if (gpu && hole && gpu->finished)
-		because(finding, CAUSE_NOT_TESTED, "a reading of %s is missing", fact_key(hole));
+		because(answer, CAUSE_NOT_TESTED, "a reading of %s is missing", fact_key(hole));
 	else
-		because(finding, CAUSE_NOT_TESTED, "the run did not get that far");
+		because(answer, CAUSE_NOT_TESTED, "the run did not get that far");
 	return VERDICT_UNKNOWN;
 }
 
+static struct limit limit_of(const struct subject *subject, const struct answer *answer)
+{
+	static const struct limit of_gravity = { FAULT_MINOR, FAULT_MAJOR, .sense = BAD_FROM };
+
+	return answer->is_gravity ? of_gravity : subject->limit;
+}
+
 /* What the rule's function says, before anything is asked of its evidence. */
-static enum verdict ask(const struct subject *subject, struct finding *finding)
+static enum verdict ask(const struct subject *subject, struct answer *answer)
 {
 	const struct rule *rule = subject->rule;
 	const struct gpu_facts *gpu = subject->gpu;
 
-	*finding = (struct finding){
+	*answer = (struct answer){
 		.value = NAN,
-		.limit = rule_limit(rule, &subject->criteria->limits, gpu ? gpu->profile : NULL),
 		.readings = subject->pair ? subject->pair->push.readings
 			    : gpu         ? gpu->facts[rule->needs[0]].readings
 					  : 0,
@@ -112,29 +119,29 @@ static enum verdict ask(const struct subject *subject, struct finding *finding)
 	if (needs_one_that_is(subject, FACT_MISSING) ||
 	    (rule->timed && gpu && (*gpu->busy || gpu->flaw)))
 		return VERDICT_UNKNOWN;
-	rule->judge(subject, finding);
+	rule->judge(subject, answer);
+	return limit_judge(limit_of(subject, answer), answer->value);
+}
 
-	enum verdict verdict = limit_judge(finding->limit, finding->value);
+/* A rate is measured a third time only after a fall that is more than noise. */
+static bool has_fallen(struct fact fact, bool in_memory)
+{
+	double share = fact.bytes == 0 ? 1 : in_memory ? FALL_SHARE : LINK_FALL_SHARE;
 
-	if (verdict == VERDICT_FAIL && finding->warns_only) {
-		finding->limit.warn =
-			isnan(finding->limit.warn) ? finding->limit.fail : finding->limit.warn;
-		return VERDICT_WARN;
-	}
-	return verdict;
+	return fact.latest < share * fact.value;
 }
 
 /* Asks again with the last reading of each fact, if any has fallen. True if that would fail. */
-static bool has_just_fallen(const struct subject *subject, struct finding *finding)
+static bool has_just_fallen(const struct subject *subject, struct answer *answer)
 {
 	struct subject later = *subject;
-	struct finding second;
+	struct answer second;
 	struct gpu_facts gpu;
 	struct pair_facts pair;
-	bool fell = subject->pair && subject->pair->push.latest < subject->pair->push.value;
+	bool fell = subject->pair && has_fallen(subject->pair->push, false);
 
 	for (const enum fact_id *id = subject->rule->needs; *id; id++)
-		fell |= subject->gpu->facts[*id].latest < subject->gpu->facts[*id].value;
+		fell |= has_fallen(subject->gpu->facts[*id], *id <= FACT_DRIVER_COPY);
 	if (!fell)
 		return false;
 	if (subject->pair) {
@@ -147,54 +154,55 @@ static bool has_just_fallen(const struct subject *subject, struct finding *findi
 			gpu.facts[i].value = gpu.facts[i].latest;
 		later.gpu = &gpu;
 	}
+	later.limit = limit_for(&later);
 	if (ask(&later, &second) != VERDICT_FAIL || second.inapplicable)
 		return false;
-	*finding = second;
-	because(finding, CAUSE_NOT_TESTED, "it fell during the run, and was not measured again");
+	*answer = second;
+	because(answer, CAUSE_NOT_TESTED, "it fell during the run, and was not measured again");
 	return true;
 }
 
 /* A node is drained for a fail, so one must not be bad luck or another's doing. */
-static enum verdict confirm(const struct subject *subject, struct finding *finding)
+static enum verdict confirm(const struct subject *subject, struct answer *answer)
 {
-	if (subject->rule->timed && finding->readings < 2)
-		because(finding, CAUSE_NOT_TESTED, "it was not measured again");
+	if (subject->rule->timed && answer->readings < 2)
+		because(answer, CAUSE_NOT_TESTED, "it was not measured again");
 	else if (subject->rule->timed && !subject->gpu->seen_idle)
-		because(finding, CAUSE_ANOTHER_PROCESS,
+		because(answer, CAUSE_ANOTHER_PROCESS,
 			"nothing shows whether one was there; --limit busy=off takes it that none "
 			"was");
-	else if (!finding->excused)
+	else if (!answer->excused)
 		return VERDICT_FAIL;
 	return VERDICT_UNKNOWN;
 }
 
 /* The only way to a pass. */
-static enum verdict decide(const struct subject *subject, struct finding *finding)
+static enum verdict decide(const struct subject *subject, struct answer *answer)
 {
-	enum verdict verdict = ask(subject, finding);
+	enum verdict verdict = ask(subject, answer);
 
 	/* Even to be let off takes whole evidence. */
-	if (finding->inapplicable && !is_whole(subject)) {
-		finding->inapplicable = NULL;
-		return lacks_evidence(subject, finding);
+	if (answer->inapplicable && !is_whole(subject)) {
+		answer->inapplicable = NULL;
+		return lacks_evidence(subject, answer);
 	}
-	if (finding->inapplicable)
+	if (answer->inapplicable)
 		return VERDICT_UNKNOWN;
 	if (verdict == VERDICT_UNKNOWN)
-		return *finding->evidence && *finding->text ? verdict
-							    : lacks_evidence(subject, finding);
+		return *answer->evidence && *answer->text ? verdict
+							  : lacks_evidence(subject, answer);
 	if (verdict == VERDICT_FAIL || (verdict == VERDICT_WARN && subject->criteria->strict))
-		return confirm(subject, finding);
-	if (subject->rule->timed && has_just_fallen(subject, finding))
+		return confirm(subject, answer);
+	if (subject->rule->timed && has_just_fallen(subject, answer))
 		return VERDICT_UNKNOWN;
-	return is_whole(subject) ? verdict : lacks_evidence(subject, finding);
+	return is_whole(subject) ? verdict : lacks_evidence(subject, answer);
 }
 
 static const char *exemption(const struct subject *subject, bool *lacking)
 {
 	const struct rule *rule = subject->rule;
 
-	if (limit_is_off(subject->criteria->limits.items[rule - rules]))
+	if (rule_is_off(rule, &subject->criteria->limits))
 		return "turned off by --limit";
 	if (!(rule->runs & subject->node->kind))
 		return subject->node->kind == RUN_QUICK ? "a quick check leaves it out"
@@ -207,44 +215,49 @@ static const char *exemption(const struct subject *subject, bool *lacking)
 	return *lacking ? "this GPU or its driver has no figure for it" : NULL;
 }
 
-static struct cell judge_cell(const struct subject *subject)
+static struct cell judge_cell(struct subject subject)
 {
-	struct cell cell = { .rule = subject->rule,
-			     .gpu = subject->gpu,
+	struct cell cell = { .rule = subject.rule,
+			     .gpu = subject.gpu,
 			     .verdict = VERDICT_UNKNOWN,
 			     .value = NAN,
 			     .limit = NAN };
-	struct finding finding;
+	struct answer answer;
 
-	cell.not_judged = exemption(subject, &cell.lacking);
+	cell.not_judged = exemption(&subject, &cell.lacking);
 	if (cell.not_judged)
 		return cell;
-	cell.verdict = decide(subject, &finding);
-	cell.not_judged = finding.inapplicable;
-	cell.lacking =
-		finding.inapplicable && !subject->rule->unless && subject->rule->freedom != FIXED;
+	subject.limit = limit_for(&subject);
+	cell.verdict = decide(&subject, &answer);
+	cell.not_judged = answer.inapplicable;
+	cell.lacking = answer.inapplicable && !subject.rule->unless && !subject.pair &&
+		       subject.rule->freedom != FIXED;
 	if (cell.not_judged)
 		return cell;
-
-	bool broke_fail =
-		!finding.warns_only && limit_judge(finding.limit, finding.value) == VERDICT_FAIL;
-
-	cell.value = finding.has_value ? finding.value : NAN;
-	cell.limit = isnan(cell.value)                         ? NAN
-		     : broke_fail || isnan(finding.limit.warn) ? finding.limit.fail
-							       : finding.limit.warn;
-	cell.uncalibrated = finding.limit.uncalibrated;
+	cell.bounds = subject.limit;
+	cell.value = answer.is_gravity ? NAN : answer.value;
+	cell.limit = isnan(cell.value) ? NAN
+		     : limit_judge(subject.limit, cell.value) == VERDICT_FAIL ||
+				     isnan(subject.limit.warn)
+			     ? subject.limit.fail
+			     : subject.limit.warn;
+	cell.uncalibrated = subject.limit.uncalibrated;
 	if (cell.verdict != VERDICT_PASS)
-		cell.finding = memcpy(xcalloc(1, sizeof(finding)), &finding, sizeof(finding));
+		cell.finding = memcpy(xcalloc(1, sizeof(answer)), &answer, sizeof(answer));
 	return cell;
 }
 
 /* A fault has no value, and is graver than any. */
 static bool is_worse(const struct cell *cell, const struct cell *than)
 {
-	if (than->not_judged || cell->verdict != than->verdict)
-		return than->not_judged || cell->verdict > than->verdict;
-	return !isnan(than->value) && !(cell->value <= than->value);
+	if (cell->not_judged || than->not_judged)
+		return than->not_judged;
+	if (cell->verdict != than->verdict)
+		return cell->verdict > than->verdict;
+	if (isnan(cell->value) || isnan(than->value))
+		return isnan(than->value) == (cell->verdict == VERDICT_PASS);
+	return cell->rule->sense == BAD_UNDER ? cell->value < than->value
+					      : cell->value > than->value;
 }
 
 static void lay_to(struct cell *own, const struct cell *of_pair, const struct gpu_facts *other)
@@ -280,13 +293,13 @@ static void judge_pairs(struct subject subject, struct cell *cells, size_t strid
 		subject.gpu = pair->gpu;
 		subject.pair = pair;
 
-		struct cell cell = judge_cell(&subject);
-		bool good = cell.verdict == VERDICT_PASS;
+		struct cell cell = judge_cell(subject);
+		bool good = cell.verdict == VERDICT_PASS || cell.not_judged;
 
 		if (i < node->pair_count) {
 			bad[own] += !good;
 			bad[other] += !good;
-		} else if (!cell.not_judged) {
+		} else {
 			bool doer = pair_culprit(pair, bad[own], bad[other]) == pair->gpu;
 
 			if (good || doer)
@@ -304,11 +317,23 @@ static struct cell first_cell(const struct subject *subject)
 			     .gpu = subject->gpu,
 			     .verdict = VERDICT_UNKNOWN };
 
-	if (!(subject->rule->subjects & OF_PAIR))
-		return judge_cell(subject);
+	if (subject->rule->subjects & (OF_GPU | OF_NODE) ||
+	    (subject->rule->subjects & OF_PORT && !subject->node->port_count))
+		return judge_cell(*subject);
 	cell.not_judged = exemption(subject, &cell.lacking);
 	if (!cell.not_judged)
 		cell.not_judged = "it is in no pair of idle GPUs that it answers for";
+	for (size_t i = 0; subject->rule->subjects & OF_PORT && i < subject->node->port_count;
+	     i++) {
+		struct subject one = *subject;
+
+		one.port = &subject->node->ports[i];
+
+		struct cell of_port = judge_cell(one);
+
+		lay_to(&cell, &of_port, NULL);
+		free(of_port.finding);
+	}
 	return cell;
 }
 
@@ -349,8 +374,8 @@ struct cells engine_judge(struct node_facts *node, const struct criteria *criter
 	}
 	subject.gpu = NULL;
 	for (subject.rule = rules; subject.rule->name; subject.rule++)
-		if (subject.rule->subjects & OF_NODE)
-			array_append(cells.items, cells.count, judge_cell(&subject));
+		if (subject.rule->subjects & (OF_NODE | OF_PORT))
+			array_append(cells.items, cells.count, first_cell(&subject));
 	return cells;
 }
 

@@ -1,7 +1,7 @@
 /* The engine: a cell for each rule and subject, which is unknown until it has earned more. */
 #pragma once
 
-#include "judge/rules/rule.h"
+#include "judge/rules/limits.h"
 
 struct cell {
 	const struct rule *rule;
@@ -12,7 +12,8 @@ struct cell {
 	double value;           /* NAN for none */
 	double limit;           /* the one that was broken, or else the nearest */
 	bool uncalibrated;
-	struct finding *finding; /* NULL if it passed, or was not judged */
+	struct limit bounds;
+	struct answer *finding; /* NULL if it passed, or was not judged */
 };
 
 /* Those of each GPU in turn, and then the node's. */

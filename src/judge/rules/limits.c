@@ -9,14 +9,11 @@
 
 char *limits_names(void)
 {
-	char *names = xstrdup("");
+	char *names = NULL;
 
-	for (const struct rule *rule = rules; rule->name; rule++) {
-		autofree char *before = names;
-
-		names = rule->freedom == FIXED ? xstrdup(before)
-					       : xasprintf("%s %s", before, rule->name);
-	}
+	for (const struct rule *rule = rules; rule->name; rule++)
+		if (rule->freedom != FIXED)
+			text_add(&names, "", " %s", rule->name);
 	return names;
 }
 
@@ -48,7 +45,7 @@ static int parse_bound(const struct rule *rule, char *text, double *bound, struc
 
 static int parse_bounds(const struct rule *rule, char *text, struct limit *limit, struct error *err)
 {
-	bool only_warns = isnan(rule->usual.fail) && !isnan(rule->usual.warn);
+	bool only_warns = rule->freedom == ADVISORY;
 	char *first = strsep(&text, ":");
 
 	if (parse_bound(rule, first, text || only_warns ? &limit->warn : &limit->fail, err) < 0 ||
@@ -85,7 +82,7 @@ static int parse_one(struct limits *limits, char *text, struct error *err)
 	struct limit limit = {
 		.warn = NAN,
 		.fail = NAN,
-		.sense = rule->usual.sense,
+		.sense = rule->sense,
 		.given = strcasecmp(trimmed(text), "default") != 0,
 	};
 
@@ -115,4 +112,68 @@ int limits_parse(struct limits *limits, const char *text, struct error *err)
 struct limit limits_given(const struct limits *limits, const char *item)
 {
 	return limits->items[rule_named(item) - rules];
+}
+
+bool limit_is_off(struct limit limit)
+{
+	return limit.given && isnan(limit.warn) && isnan(limit.fail);
+}
+
+bool rule_is_off(const struct rule *rule, const struct limits *limits)
+{
+	struct limit own = limits->items[rule - rules];
+
+	return limit_is_off(own.given || !rule->follows ? own
+							: limits_given(limits, rule->follows));
+}
+
+static void apply(struct limit *limit, const struct subject *subject, struct bounds bounds)
+{
+	if ((bounds.when || bounds.of || bounds.floors) && !subject->node)
+		return;
+
+	double scale = bounds.of ? bounds.of(subject) : 1;
+
+	if (!(scale > 0) || (bounds.when && !bounds.when(subject)))
+		return;
+	if (bounds.floors) {
+		const struct profile *profile = subject->gpu->profile;
+		const struct floors *floors = (const void *)((const char *)profile + bounds.floors);
+
+		bounds = (struct bounds){ .warn = floors->warn,
+					  .fail = floors->fail,
+					  .uncalibrated = profile->figures == FIGURES_NONE };
+	}
+	if (limit->warn != 0 && limit->fail != 0)
+		return;
+	limit->uncalibrated |= bounds.uncalibrated;
+	limit->warn = limit->warn == 0 ? scale * bounds.warn : limit->warn;
+	limit->fail = limit->fail == 0 ? scale * bounds.fail : limit->fail;
+}
+
+struct limit limit_for(const struct subject *subject)
+{
+	const struct rule *rule = subject->rule;
+	struct limit limit = { .sense = rule->sense };
+
+	if (subject->criteria && subject->criteria->limits.items[rule - rules].given)
+		return subject->criteria->limits.items[rule - rules];
+	for (size_t i = 0; i < BOUNDS_LIMIT; i++)
+		apply(&limit, subject, rule->bounds[i]);
+	apply(&limit, subject, (struct bounds){ .warn = NAN, .fail = NAN });
+	return limit;
+}
+
+static bool breaks(enum sense sense, double value, double bound)
+{
+	return sense == BAD_UNDER ? value < bound : value >= bound && value > 0;
+}
+
+enum verdict limit_judge(struct limit limit, double value)
+{
+	if (isnan(value))
+		return VERDICT_UNKNOWN;
+	if (breaks(limit.sense, value, limit.fail))
+		return VERDICT_FAIL;
+	return breaks(limit.sense, value, limit.warn) ? VERDICT_WARN : VERDICT_PASS;
 }

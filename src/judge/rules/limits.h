@@ -1,4 +1,4 @@
-/* The user's changes to the limits of the rules. */
+/* The limits that are in force: a rule's own, or the user's. */
 #pragma once
 
 #include "base/error.h"
@@ -15,3 +15,15 @@ char *limits_names(void);
 
 /* What the user has said of an item. */
 struct limit limits_given(const struct limits *limits, const char *item);
+
+/* Whether the user said ITEM=off. */
+bool limit_is_off(struct limit limit);
+
+/* The same, of the rule or of the one that it follows. */
+bool rule_is_off(const struct rule *rule, const struct limits *limits);
+
+/* That of the subject's rule. Without a run, it is the one that has no condition. */
+struct limit limit_for(const struct subject *subject);
+
+/* VERDICT_UNKNOWN for NAN. */
+enum verdict limit_judge(struct limit limit, double value);

@@ -1,13 +1,36 @@
 /*
- * A rule gives a value and a cause, and never a verdict: that is for the engine alone. Its function
- * runs only when all the facts that it needs are known.
+ * A rule's function gives a value and a cause, and its row gives the limits. The verdict is for the
+ * engine alone. The function runs only when all the facts that it needs are known.
  */
 #pragma once
 
 #include "base/error.h"
 #include "judge/facts/facts.h"
 #include "judge/rules/cause.h"
-#include "judge/rules/limit.h"
+#include "judge/rules/verdict.h"
+
+#define RULE_LIMIT 72
+#define NEEDS_LIMIT 6
+#define BOUNDS_LIMIT 5
+
+/* Which values are out of bounds. */
+enum sense {
+	BAD_UNDER,
+	BAD_FROM, /* the limit itself, and more */
+};
+
+struct limit {
+	double warn; /* NAN for none */
+	double fail;
+	enum sense sense;
+	bool given;        /* by the user */
+	bool uncalibrated; /* nothing is known of this kind of card */
+};
+
+/* The user's, by the place of the rule in its table. All zeros is no change. */
+struct limits {
+	struct limit items[RULE_LIMIT];
+};
 
 /* What a report is judged by. */
 struct criteria {
@@ -15,6 +38,7 @@ struct criteria {
 	double expect_gpus; /* 0 for any number */
 	double expect_nics;
 	struct limits limits;
+	const char *baseline_file;
 	bool has_baseline;
 	struct node_facts baseline;
 };
@@ -26,46 +50,65 @@ struct subject {
 	const struct node_facts *node;
 	const struct gpu_facts *gpu;
 	const struct pair_facts *pair;
+	const struct port_facts *port;
 	bool others_may_run; /* some GPU of the machine was busy, or not in the run */
+	struct limit limit;  /* in force */
 };
 
-/* A rule's answer. Without a call of found() or found_fault() it is unknown. */
-struct finding {
+/* Of a fault that is there or not, and has no figure. */
+enum gravity {
+	FAULT_NONE,
+	FAULT_MINOR, /* by itself no reason to drain a node */
+	FAULT_MAJOR,
+};
+
+/* What a rule's function says. Without a call of found() or found_fault() it is unknown. */
+struct answer {
 	double value;
-	struct limit limit; /* in force; a rule may set it, unless it was given */
-	unsigned readings;  /* of the value; at first, of the first fact that is needed */
-	bool has_value;     /* for people; a yes or a no has none */
-	bool warns_only;    /* by itself this is no reason to drain a node */
-	bool excused;       /* the fault may lie outside the GPU, so it is unknown and not a fail */
+	bool is_gravity;   /* the value is one of enum gravity, and no limit applies */
+	unsigned readings; /* of the value; at first, of the first fact that is needed */
+	bool excused;      /* the fault may lie outside the GPU, so it is unknown and not a fail */
 	const char *inapplicable; /* why the rule does not apply after all */
 
 	char text[256];
 	enum cause cause;
+	uint64_t code; /* such as the number of an error: it parts findings of one cause */
 	char evidence[1024];
-	char command[160]; /* that repeats the case: the words after "gpusol", less --gpu */
-	const struct gpu_facts *partner; /* a second GPU for that command */
-	bool everyone;                   /* it needs all the GPUs */
+	const struct gpu_facts *partner; /* a second GPU that it takes to show the fault */
 };
 
-typedef void rule_fn(const struct subject *subject, struct finding *finding);
+typedef void rule_fn(const struct subject *subject, struct answer *answer);
 
 /* Why a rule does not apply, or NULL if it does. */
 typedef const char *exemption_fn(const struct subject *subject);
+
+typedef bool condition_fn(const struct subject *subject);
+typedef double figure_fn(const struct subject *subject);
+
+/* Limits for some subjects. Each of the two comes from the first bounds that apply and have it. */
+struct bounds {
+	double warn; /* NAN for none, and 0 to leave it to later bounds */
+	double fail;
+	condition_fn *when; /* may be absent */
+	figure_fn *of;      /* if present, they are multiples of this, and apply if it is over 0 */
+	size_t floors;      /* if not 0, they are the floors at this offset in the card's profile */
+	bool uncalibrated;
+};
 
 enum subject_kind {
 	OF_GPU = 1,
 	OF_NODE = 2,
 	OF_PAIR = 4, /* the engine lays each bad pair to one of its ends */
+	OF_PORT = 8, /* the node gets the verdict of its worst */
 };
 
 /* What --limit may do to a rule. */
 enum freedom {
 	ADJUSTABLE,
+	ADVISORY, /* the same, but a lone value is where it warns */
 	WAIVABLE, /* it has no number to change */
 	FIXED,
 };
-
-#define NEEDS_LIMIT 6
 
 struct rule {
 	const char *name;
@@ -82,18 +125,18 @@ struct rule {
 	bool timed;
 	/* A longer run gives it more to find, so a shorter one does not clear its fault. */
 	bool thorough;
-	enum freedom freedom;
+	bool alone; /* its fault shows without the other GPUs */
 
-	struct limit usual;
-	/* Sets the limit from the card's profile. May be absent. */
-	void (*calibrate)(const struct profile *profile, struct limit *limit);
+	struct bounds bounds[BOUNDS_LIMIT];
+	enum sense sense;
+	enum freedom freedom;
+	const char *follows; /* a rule whose waiver is this one's too; may be absent */
 	const char *unit;
 	const char *prefix; /* of its number, as in "x8" */
 	const char *option; /* that takes its number instead */
 
 	exemption_fn *unless; /* may be absent */
 	rule_fn *judge;
-	const char *command; /* unless the function gives one; absent for the check itself */
 };
 
 /* In the order of the report. The last has no name. */
@@ -104,7 +147,3 @@ bool rule_needs_time(const struct rule *rule);
 
 /* NULL if there is none. Letter case does not count. */
 const struct rule *rule_named(const char *name);
-
-/* The limit in force. Without `limits` it is the default; `profile` may be NULL too. */
-struct limit rule_limit(const struct rule *rule, const struct limits *limits,
-			const struct profile *profile);

@@ -1,241 +1,226 @@
 /* The table of rules. gpusol-check(1) gives the reason for each. */
 #include <math.h>
+#include <stddef.h>
 #include <strings.h>
 
 #include "base/alloc.h"
-#include "judge/facts/xid.h"
-#include "judge/rules/finding.h"
-
-static void set_floors(struct floors floors, const struct profile *profile, struct limit *limit)
-{
-	limit->warn = floors.warn > 0 ? floors.warn : NAN;
-	limit->fail = floors.fail > 0 ? floors.fail : NAN;
-	limit->uncalibrated = profile->figures == FIGURES_NONE;
-}
-
-static void copy_floors(const struct profile *profile, struct limit *limit)
-{
-	set_floors(profile->copy, profile, limit);
-}
-
-static void read_floors(const struct profile *profile, struct limit *limit)
-{
-	set_floors(profile->read, profile, limit);
-}
-
-static void write_floors(const struct profile *profile, struct limit *limit)
-{
-	set_floors(profile->write, profile, limit);
-}
-
-static void driver_floor(const struct profile *profile, struct limit *limit)
-{
-	set_floors((struct floors){ .warn = profile->driver_copy }, profile, limit);
-}
-
-/* Under CUDA, GDDR runs up to 5% below its rating. */
-static void clock_floors(const struct profile *profile, struct limit *limit)
-{
-	limit->warn -= profile->gddr ? 3 : 0;
-}
-
-/* Healthy hosts have been published at 57% of Gen3 and 67% of Gen4. */
-static void link_floors(const struct profile *profile, struct limit *limit)
-{
-	if (profile->pcie_generation == 3)
-		*limit = (struct limit){ .warn = 56, .fail = 45 };
-	else if (profile->pcie_generation == 4 || profile->gddr)
-		*limit = (struct limit){ .warn = 66, .fail = 55 };
-}
-
-/* Only where we have measured a healthy card is it known that our kernels reach its peak. */
-static void compute_floors(const struct profile *profile, struct limit *limit)
-{
-	if (profile->figures != FIGURES_OURS)
-		*limit = (struct limit){ .warn = 50, .fail = NAN, .uncalibrated = true };
-}
+#include "judge/rules/answer.h"
 
 /* clang-format off */
-#define UNDER(warning, failure) .usual = { .warn = (warning), .fail = (failure), .sense = BAD_UNDER }
-#define FROM(warning, failure) .usual = { .warn = (warning), .fail = (failure), .sense = BAD_FROM }
+#define NONE NAN
+#define UNDER(...) .sense = BAD_UNDER, .bounds = { __VA_ARGS__ }
+#define FROM(...) .sense = BAD_FROM, .bounds = { __VA_ARGS__ }
+#define AT(warning, failure) { .warn = (warning), .fail = (failure) }
+#define WHEN(condition, warning, failure) { .warn = (warning), .fail = (failure), .when = (condition) }
+#define TIMES(figure, warning, failure) { .warn = (warning), .fail = (failure), .of = (figure) }
+#define PROFILE(member) { .floors = offsetof(struct profile, member) }
+#define ONLY_WARNS(condition) WHEN(condition, 0, NONE)
 
 #define ALWAYS (RUN_CHECK | RUN_MEMORY | RUN_OTHER)
 #define RULE(item, kinds, function) \
 	.name = (item), .subjects = OF_GPU, .runs = (kinds), .judge = (function)
+#define ALONE(item, kinds, function) RULE(item, kinds, function), .alone = true
 #define TIMED(item, function) RULE(item, RUN_CHECK, function), .timed = true
-#define COMPUTE(item, function) RULE(item, RUN_FULL, function), .timed = true, .command = "compute"
-#define PORTS(item, function) \
-	.name = (item), .subjects = OF_NODE, .runs = RUN_CHECK, .judge = (function), \
+#define LOADED(item, function) TIMED(item, function), .alone = true
+#define COMPUTE(item, function) RULE(item, RUN_FULL, function), .timed = true
+#define BURN_IN(item, function) \
+	RULE(item, RUN_FULL, function), .thorough = true, .unless = unless_no_burn_in
+#define PORTS(item, kind, function) \
+	.name = (item), .subjects = (kind), .runs = RUN_CHECK, .judge = (function), \
 	.needs_ports = true, .unless = unless_no_ports
 
-#define SOAK "memory --duration 10"
-#define LINK_CASE "host --direction h2d --memory pinned --method driver --no-duplex --no-latency"
+#define MEMORY_RATE(member) UNDER(ONLY_WARNS(is_capped_at_full_load), PROFILE(member)), .unit = "%"
+/* Sound virtual hosts get 40% of a link. Healthy ones get 66% of NVLink-C2C. */
+#define LINK_RATE \
+	UNDER(ONLY_WARNS(may_be_encrypted), WHEN(is_host_at_fault, 0, 15), WHEN(has_c2c, 55, 40), \
+	      PROFILE(link), AT(76, 60)), \
+	.unit = "%", .uses = { FACT_LINK_GBPS }, .unless = unless_confidential
+#define LIKE_MEMORY FROM(ONLY_WARNS(is_capped_at_full_load), AT(2, 5)), .unit = "% below"
+#define LIKE_LINK FROM(AT(10, 25)), .unit = "% below"
 #define DEVICE_RATES { FACT_COPY, FACT_READ, FACT_WRITE }
 #define LINK_RATES { FACT_UPLOAD, FACT_DOWNLOAD }
 
 const struct rule rules[] = {
-	{ "gpus", .subjects = OF_NODE, .runs = RUN_CHECK, .judge = judge_count, UNDER(NAN, NAN),
-	  .freedom = WAIVABLE, .option = "--expect-gpus", .command = "info",
-	  .meaning = "GPUs that CUDA shows" },
+	{ "driver", .subjects = OF_NODE, .runs = RUN_CHECK, .judge = judge_driver, .freedom = FIXED,
+	  .meaning = "The driver starts" },
+	{ "gpus", .subjects = OF_NODE, .runs = RUN_CHECK, .judge = judge_count,
+	  UNDER(TIMES(expected_gpus, NONE, 1), TIMES(gpus_on_bus, 1, NONE)), .freedom = WAIVABLE,
+	  .option = "--expect-gpus", .meaning = "GPUs that CUDA shows" },
 	{ "tested", .subjects = OF_NODE | OF_GPU, .runs = ALWAYS, .judge = judge_tested,
-	  FROM(NAN, 1), .freedom = FIXED, .thorough = true, .meaning = "Every step finished" },
-	{ RULE("responding", ALWAYS, judge_responding), FROM(NAN, 1), .freedom = FIXED,
-	  .thorough = true, .meaning = "Not lost or hung" },
+	  .freedom = FIXED, .thorough = true, .alone = true, .meaning = "Every step finished" },
+	{ ALONE("responding", ALWAYS, judge_responding), .freedom = FIXED, .thorough = true,
+	  .meaning = "Not lost, hung or faulting" },
 	/* A context alone takes more than this on a data-centre GPU. */
-	{ RULE("busy", ALWAYS, judge_busy), FROM(NAN, 256), .unit = "MiB",
-	  .uses = { FACT_PROCESSES_BEFORE, FACT_USED_BEFORE },
-	  .meaning = "Memory held by others" },
-	{ RULE("sensors", RUN_CHECK, judge_sensors), FROM(NAN, 1), .freedom = WAIVABLE,
+	{ ALONE("busy", ALWAYS, judge_busy), FROM(AT(NONE, 256)), .unit = "MiB",
+	  .uses = { FACT_PROCESSES_BEFORE, FACT_USED_BEFORE }, .meaning = "Memory held by others" },
+	{ ALONE("sensors", RUN_CHECK, judge_sensors), .freedom = WAIVABLE,
 	  .meaning = "Sensors can be read" },
-	{ RULE("recovery", ALWAYS, judge_recovery), FROM(NAN, 1), .freedom = WAIVABLE,
-	  .needs = { FACT_RECOVERY }, .meaning = "No reset is asked for" },
-	{ RULE("xid", RUN_CHECK | RUN_MEMORY, judge_xid), FROM(XID_DOUBTFUL, XID_HARDWARE),
-	  .freedom = WAIVABLE, .uses = { FACT_XIDS_WATCHED, FACT_GRAVEST_XID }, .thorough = true,
+	{ ALONE("recovery", ALWAYS, judge_recovery), .freedom = WAIVABLE, .needs = { FACT_RECOVERY },
+	  .meaning = "No reset is asked for" },
+	{ ALONE("xid", RUN_CHECK | RUN_MEMORY, judge_xid), .freedom = WAIVABLE, .thorough = true,
+	  .uses = { FACT_XIDS_WATCHED, FACT_GRAVEST_XID },
 	  .meaning = "No hardware Xid in the run", .part = "Xids" },
 
-	{ RULE("data", ALWAYS, judge_data), FROM(NAN, 1), .freedom = FIXED, .thorough = true,
+	{ ALONE("data", ALWAYS, judge_data), FROM(AT(NONE, 1)), .freedom = FIXED, .thorough = true,
 	  .uses = { FACT_WRONG_BYTES, FACT_MEMORY_BYTES },
 	  .meaning = "Wrong bytes", .part = "whole memory" },
-	{ RULE("ecc", ALWAYS, judge_ecc), FROM(NAN, 1), .command = "memory",
-	  .uses = { FACT_ECC_ERRORS }, .thorough = true,
+	{ ALONE("ecc", ALWAYS, judge_ecc), FROM(AT(NONE, 1)), .thorough = true,
+	  .uses = { FACT_ECC_ERRORS, FACT_BURN_IN_ECC },
 	  .meaning = "Uncorrectable ECC errors", .part = "ECC" },
-	{ RULE("row-remap", ALWAYS, judge_remap), FROM(1, 2), .freedom = WAIVABLE,
+	{ ALONE("row-remap", ALWAYS, judge_remap), .freedom = WAIVABLE,
 	  .uses = { FACT_REMAP_FAILED, FACT_REMAP_PENDING, FACT_RETIRE_PENDING },
 	  .meaning = "No remap failed or pending" },
-	{ RULE("repair", RUN_CHECK, judge_repair), FROM(1, 2), .freedom = WAIVABLE,
+	{ ALONE("repair", RUN_CHECK, judge_repair), .freedom = WAIVABLE,
 	  .uses = { FACT_SRAM_EXCEEDED, FACT_UNREPAIRABLE, FACT_REPAIR_PENDING },
 	  .meaning = "No repair or return is due" },
-	{ RULE("remapped-rows", RUN_CHECK | RUN_MEMORY, judge_remapped), FROM(16, NAN),
+	{ ALONE("remapped-rows", RUN_CHECK | RUN_MEMORY, judge_remapped), .freedom = ADVISORY,
+	  FROM(WHEN(has_spent_bank, 1, NONE), AT(16, NONE)),
 	  .uses = { FACT_REMAPPED_SINGLE, FACT_REMAPPED_DOUBLE, FACT_RETIRED_SINGLE,
 		    FACT_RETIRED_DOUBLE, FACT_SPENT_BANKS },
 	  .meaning = "Rows of memory replaced" },
-	{ RULE("ecc-corrected", RUN_CHECK | RUN_MEMORY, judge_corrected), FROM(100, NAN),
-	  .needs = { FACT_NEW_CORRECTED }, .command = "memory",
+	{ ALONE("ecc-corrected", RUN_CHECK | RUN_MEMORY, judge_corrected), FROM(AT(100, NONE)),
+	  .freedom = ADVISORY, .needs = { FACT_NEW_CORRECTED }, .uses = { FACT_BURN_IN_CORRECTED },
 	  .meaning = "New corrected ECC errors" },
-	{ RULE("ecc-mode", ALWAYS, judge_ecc_mode), FROM(1, NAN), .freedom = WAIVABLE,
-	  .needs = { FACT_ECC_ON }, .command = "info",
+	{ RULE("ecc-mode", ALWAYS, judge_ecc_mode), .freedom = WAIVABLE, .needs = { FACT_ECC_ON },
 	  .meaning = "ECC is on where it should be" },
-	{ RULE("sm-count", ALWAYS, judge_sm_count), UNDER(0, NAN), .needs = { FACT_SM_COUNT },
-	  .command = "info", .meaning = "SMs" },
+	{ RULE("sm-count", ALWAYS, judge_sm_count), UNDER(TIMES(expected_sms, 1, NONE)),
+	  .freedom = ADVISORY, .needs = { FACT_SM_COUNT }, .meaning = "SMs" },
 
-	{ TIMED("copy", judge_rate), UNDER(87, 80), .calibrate = copy_floors, .unit = "%",
-	  .needs = { FACT_COPY, FACT_RATED_GBPS },
+	{ LOADED("copy", judge_rate), MEMORY_RATE(copy), .needs = { FACT_COPY, FACT_RATED_GBPS },
 	  .meaning = "Copy, of the rated peak", .part = "memory rates" },
-	{ TIMED("read", judge_rate), UNDER(92, 85), .calibrate = read_floors, .unit = "%",
-	  .needs = { FACT_READ, FACT_RATED_GBPS }, .meaning = "Read, of the rated peak" },
-	{ TIMED("write", judge_rate), UNDER(92, 85), .calibrate = write_floors, .unit = "%",
-	  .needs = { FACT_WRITE, FACT_RATED_GBPS }, .meaning = "Write, of the rated peak" },
-	{ TIMED("driver-copy", judge_driver_copy), UNDER(0.9, NAN), .calibrate = driver_floor,
+	{ LOADED("read", judge_rate), MEMORY_RATE(read), .needs = { FACT_READ, FACT_RATED_GBPS },
+	  .meaning = "Read, of the rated peak" },
+	{ LOADED("write", judge_rate), MEMORY_RATE(write), .needs = { FACT_WRITE, FACT_RATED_GBPS },
+	  .meaning = "Write, of the rated peak" },
+	{ LOADED("driver-copy", judge_driver_copy), UNDER(PROFILE(driver_copy)), .freedom = ADVISORY,
 	  .unit = "x", .needs = { FACT_DRIVER_COPY, FACT_COPY },
 	  .meaning = "Driver's copy against a kernel" },
-	{ RULE("region", RUN_FULL, judge_region), .timed = true, FROM(10, 25), .unit = "% below",
-	  .needs = { FACT_SLOWEST_REGION, FACT_MEDIAN_REGION }, .command = "memory",
+	{ ALONE("region", RUN_FULL, judge_region), .timed = true, FROM(AT(10, 25)), .unit = "% below",
+	  .needs = { FACT_SLOWEST_REGION, FACT_MEDIAN_REGION },
 	  .meaning = "Slowest region of memory" },
 
-	{ RULE("arithmetic", RUN_FULL | RUN_OTHER, judge_arithmetic), FROM(NAN, 1), .freedom = FIXED,
-	  .uses = { FACT_TESTED_SMS }, .command = "compute", .thorough = true,
+	{ ALONE("arithmetic", RUN_FULL | RUN_OTHER, judge_arithmetic), FROM(AT(NONE, 1)),
+	  .freedom = FIXED, .uses = { FACT_TESTED_SMS }, .thorough = true,
 	  .meaning = "Wrong results", .part = "arithmetic" },
-	{ COMPUTE("slow-sm", judge_slow_sm), FROM(3, 25), .unit = "%", .needs = { FACT_SLOWEST_SM_PCT },
-	  .meaning = "Slowest SM's extra time" },
-	{ COMPUTE("compute", judge_compute_rate), UNDER(94, 85), .unit = "%",
-	  .needs = { FACT_COMPUTE_PCT }, .calibrate = compute_floors, .meaning = "Arithmetic, of its peak" },
-	{ COMPUTE("compute-clock", judge_compute_clock), UNDER(25, NAN), .unit = "%",
-	  .needs = { FACT_COMPUTE_CLOCK }, .uses = { FACT_MAX_SM_CLOCK }, .thorough = true,
+	{ COMPUTE("slow-sm", judge_slow_sm), .alone = true, FROM(AT(3, 25)), .unit = "%",
+	  .needs = { FACT_SLOWEST_SM_PCT }, .meaning = "Slowest SM's extra time" },
+	/* Only where we have measured a healthy card is it known that our kernels reach its peak. */
+	{ COMPUTE("compute", judge_compute_rate), .alone = true, .unit = "%",
+	  UNDER(WHEN(is_calibrated, 94, 85), { .warn = 50, .fail = 35, .uncalibrated = true }),
+	  .needs = { FACT_TENSOR_PCT }, .meaning = "Tensor cores, of their peak" },
+	/* How a driver's compiler assigns the registers can cost fma up to half of its rate. */
+	{ COMPUTE("compute-fma", judge_compute_rate), .alone = true, UNDER(AT(45, 35)), .unit = "%",
+	  .follows = "compute", .needs = { FACT_FMA_PCT }, .meaning = "fp32 and fp64, of their peak" },
+	{ COMPUTE("compute-clock", judge_compute_clock), .freedom = ADVISORY, .unit = "%",
+	  UNDER(TIMES(sibling_compute_clock, 1, NONE), AT(25, NONE)), .thorough = true,
+	  .needs = { FACT_COMPUTE_CLOCK }, .uses = { FACT_MAX_SM_CLOCK },
 	  .meaning = "SM clock in arithmetic" },
-	{ COMPUTE("burn-in", judge_burn_in), FROM(25, 45), .unit = "% below", .thorough = true,
-	  .needs = { FACT_BURN_IN_WORST, FACT_BURN_IN_BEST }, .unless = unless_no_burn_in,
+	{ BURN_IN("burn-in", judge_burn_in), .timed = true, .unit = "% below",
+	  FROM(WHEN(lost_work, 15, 45), ONLY_WARNS(burns_at_its_limit), AT(25, 45)),
+	  .needs = { FACT_BURN_IN_WORST, FACT_BURN_IN_BEST },
 	  .meaning = "Burn-in, worst against best", .part = "burn-in" },
-	{ RULE("burn-in-link", RUN_FULL, judge_burn_in_link), FROM(1, 2), .freedom = WAIVABLE,
-	  .needs = { FACT_BURN_IN_WIDTH, FACT_BURN_IN_SPEED }, .unless = unless_no_burn_in,
-	  .thorough = true, .meaning = "PCIe link holds in the burn-in" },
+	/* A card at its cap draws all of it. Our load may be a light one for a card, but not this. */
+	{ BURN_IN("burn-in-power", judge_burn_in_power), .alone = true, .unit = "%",
+	  UNDER(WHEN(was_capped_in_burn_in, 80, 0), AT(NONE, 35)),
+	  .needs = { FACT_BURN_IN_WATTS, FACT_POWER_LIMIT }, .meaning = "Burn-in's power, of its limit" },
+	{ BURN_IN("burn-in-memory", judge_burn_in_memory), .timed = true, .alone = true,
+	  FROM(AT(15, 30)), .unit = "% below",
+	  .needs = { FACT_BURN_IN_COPY, FACT_BURN_IN_TOP_COPY }, .meaning = "Memory's rate in the burn-in" },
+	{ BURN_IN("burn-in-link", judge_burn_in_link), .freedom = WAIVABLE, .alone = true,
+	  .needs = { FACT_BURN_IN_WIDTH, FACT_BURN_IN_SPEED },
+	  .meaning = "PCIe link holds in the burn-in" },
 
-	{ TIMED("memory-clock", judge_memory_clock), UNDER(97, 90), .calibrate = clock_floors,
+	/* Under CUDA, GDDR runs up to 5% below its rating. */
+	{ LOADED("memory-clock", judge_memory_clock), UNDER(WHEN(has_gddr, 94, 90), AT(97, 90)),
 	  .unit = "%", .needs = { FACT_MEMORY_CLOCK, FACT_RATED_CLOCK },
-	  .uses = { FACT_BURN_IN_MEMORY }, .command = SOAK,
-	  .meaning = "Memory clock, of rated", .part = "clocks" },
-	{ RULE("slowdown", RUN_CHECK | RUN_MEMORY, judge_slowdown), .timed = true, FROM(30, 75),
-	  .unit = "%", .needs = { FACT_SLOWDOWN }, .command = SOAK,
+	  .uses = { FACT_BURN_IN_MEMORY }, .meaning = "Memory clock, of rated", .part = "clocks" },
+	/* A window of a burn-in can last minutes, in which a sound card never slows down. */
+	{ RULE("slowdown", RUN_CHECK | RUN_MEMORY, judge_slowdown), .timed = true, .unit = "%",
+	  FROM(WHEN(had_burn_in, 1, 75), AT(30, 75)), .needs = { FACT_SLOWDOWN },
 	  .meaning = "Time spent throttled" },
-	{ TIMED("temperature", judge_temperature), FROM(88, NAN), .unit = "C",
-	  .needs = { FACT_TEMPERATURE }, .uses = { FACT_SLOWDOWN_AT }, .command = SOAK,
-	  .meaning = "GPU temperature", .part = "heat" },
-	{ TIMED("memory-temperature", judge_memory_temperature), FROM(95, NAN), .unit = "C",
-	  .needs = { FACT_MEMORY_HEAT }, .uses = { FACT_MEMORY_HOT_AT }, .command = SOAK,
-	  .meaning = "Memory temperature" },
-	{ RULE("power-limit", RUN_CHECK, judge_power_limit), UNDER(0, NAN), .unit = "W",
-	  .needs = { FACT_POWER_LIMIT }, .uses = { FACT_DEFAULT_POWER, FACT_BURN_IN_LIMIT },
-	  .command = "info", .meaning = "Enforced power limit" },
-	{ TIMED("power", judge_power), UNDER(35, NAN), .unit = "%", .command = SOAK,
+	{ TIMED("temperature", judge_heat), .freedom = ADVISORY, .unit = "C",
+	  FROM(TIMES(hottest_gpu, 1, NONE), AT(88, NONE)), .needs = { FACT_TEMPERATURE },
+	  .uses = { FACT_SLOWDOWN_AT }, .meaning = "GPU temperature", .part = "heat" },
+	{ TIMED("memory-temperature", judge_heat), .freedom = ADVISORY, .unit = "C",
+	  FROM(TIMES(hottest_memory, 1, NONE), AT(95, NONE)), .needs = { FACT_MEMORY_HEAT },
+	  .uses = { FACT_MEMORY_HOT_AT }, .meaning = "Memory temperature" },
+	/* A module that shares its power with a CPU moves the limit a little. */
+	{ RULE("power-limit", RUN_CHECK, judge_power_limit), UNDER(TIMES(usual_power_limit, 0.98, NONE)),
+	  .freedom = ADVISORY, .unit = "W", .needs = { FACT_POWER_LIMIT },
+	  .uses = { FACT_DEFAULT_POWER, FACT_BURN_IN_LIMIT }, .meaning = "Enforced power limit" },
+	{ LOADED("power", judge_power), UNDER(AT(35, NONE)), .freedom = ADVISORY, .unit = "%",
 	  .needs = { FACT_POWER, FACT_POWER_CAPPED }, .uses = { FACT_DEFAULT_POWER },
 	  .meaning = "Power drawn, if capped" },
-	{ TIMED("sm-clock", judge_sm_clock), UNDER(60, 30), .unit = "%", .command = SOAK,
+	/* A small card that draws all that it may is meant to drop its clock far. */
+	{ TIMED("sm-clock", judge_sm_clock), .unit = "%",
+	  UNDER(TIMES(sibling_sm_clock, 1, 0), WHEN(draws_full_power, 30, NONE),
+		ONLY_WARNS(is_capped_at_full_load), WHEN(is_capped, 60, 30), AT(75, 30)),
 	  .needs = { FACT_SM_CLOCK }, .uses = { FACT_MAX_SM_CLOCK },
 	  .meaning = "SM clock, of its highest" },
 
-	/* Unless the user gives these two, they are what card and slot can do. */
-	{ TIMED("pcie-speed", judge_pcie_speed), UNDER(NAN, NAN), .unit = "Gen", .prefix = "Gen",
-	  .needs = { FACT_SPEED, FACT_PATH_SPEED }, .command = LINK_CASE,
-	  .meaning = "PCIe speed under load" },
-	{ TIMED("pcie-width", judge_pcie_width), UNDER(NAN, NAN), .unit = "lanes", .prefix = "x",
-	  .needs = { FACT_WIDTH, FACT_PATH_WIDTH }, .command = LINK_CASE,
-	  .meaning = "PCIe width under load" },
-	{ RULE("pcie-replays", RUN_CHECK, judge_replays), FROM(1, NAN), .needs = { FACT_NEW_REPLAYS },
-	  .meaning = "New PCIe replays" },
-	{ TIMED("upload", judge_transfer), UNDER(76, 60), .unit = "%", .needs = { FACT_UPLOAD },
-	  .uses = { FACT_LINK_GBPS }, .unless = unless_confidential, .calibrate = link_floors,
+	{ TIMED("pcie-speed", judge_pcie_speed), .unit = "Gen", .prefix = "Gen",
+	  UNDER(TIMES(lost_speed, 0, 1), TIMES(card_speed, 1, 0)),
+	  .needs = { FACT_SPEED, FACT_PATH_SPEED }, .meaning = "PCIe speed under load" },
+	{ TIMED("pcie-width", judge_pcie_width), .unit = "lanes", .prefix = "x",
+	  UNDER(ONLY_WARNS(may_have_half_a_slot), TIMES(lost_width, 0, 1), TIMES(card_width, 1, 0)),
+	  .needs = { FACT_WIDTH, FACT_PATH_WIDTH }, .meaning = "PCIe width under load" },
+	{ ALONE("pcie-replays", RUN_CHECK, judge_replays), FROM(AT(1, NONE)), .freedom = ADVISORY,
+	  .needs = { FACT_NEW_REPLAYS }, .meaning = "New PCIe replays" },
+	{ TIMED("upload", judge_transfer), LINK_RATE, .needs = { FACT_UPLOAD },
 	  .meaning = "Upload, of the link", .part = "host link" },
-	{ TIMED("download", judge_transfer), UNDER(76, 60), .unit = "%", .needs = { FACT_DOWNLOAD },
-	  .uses = { FACT_LINK_GBPS }, .unless = unless_confidential, .calibrate = link_floors,
+	{ TIMED("download", judge_transfer), LINK_RATE, .needs = { FACT_DOWNLOAD },
 	  .meaning = "Download, of the link" },
 
-	{ TIMED("nvlinks", judge_nvlinks), UNDER(NAN, NAN),
+	{ TIMED("nvlinks", judge_nvlinks),
+	  UNDER(ONLY_WARNS(has_nvlink_turned_off), TIMES(expected_nvlinks, 1, 1)),
 	  .uses = { FACT_NVLINKS, FACT_NVLINK_PEERS },
 	  .meaning = "NVLinks that are up", .part = "NVLinks" },
-	{ RULE("nvlink-errors", RUN_CHECK, judge_nvlink_errors), FROM(1, NAN),
-	  .needs = { FACT_NEW_LINK_ERRORS }, .meaning = "New NVLink errors" },
-	{ TIMED("fabric", judge_fabric), FROM(NAN, 1), .freedom = WAIVABLE,
-	  .needs = { FACT_FABRIC_STATE, FACT_FABRIC_STATUS },
-	  .meaning = "Registered with the fabric" },
+	{ RULE("nvlink-errors", RUN_CHECK, judge_nvlink_errors), FROM(AT(1, NONE)),
+	  .freedom = ADVISORY, .needs = { FACT_NEW_LINK_ERRORS }, .meaning = "New NVLink errors" },
+	{ LOADED("fabric", judge_fabric), .freedom = WAIVABLE,
+	  .needs = { FACT_FABRIC_STATE, FACT_FABRIC_STATUS }, .meaning = "Registered with the fabric" },
 	{ "peer", .subjects = OF_PAIR, .runs = RUN_FULL, .judge = judge_pair, .timed = true,
-	  FROM(10, 25), .unit = "% below", .command = "peer",
-	  .meaning = "Slowest pair of GPUs", .part = "peers" },
+	  FROM(ONLY_WARNS(has_doubtful_route), AT(10, 25)), .unit = "% below",
+	  .meaning = "Slowest pair of GPUs" },
+	/* Between the sockets, PCIe has no floor: some hosts are slow there by design. */
+	{ "peer-rate", .subjects = OF_PAIR, .runs = RUN_FULL, .judge = judge_pair_rate, .timed = true,
+	  UNDER(WHEN(crosses_sockets, NONE, NONE), WHEN(is_off_nvlink, 40, NONE), PROFILE(peer),
+		{ .warn = 55, .fail = 30, .uncalibrated = true }),
+	  .unit = "%", .follows = "peer", .meaning = "Slowest pair, of its links", .part = "peers" },
 
-	{ TIMED("like-memory", judge_against_node), FROM(2, 5), .unit = "% below",
-	  .needs = DEVICE_RATES, .unless = unless_alone, .meaning = "Memory against other GPUs" },
-	{ TIMED("like-link", judge_against_node), FROM(10, 25), .unit = "% below",
-	  .needs = LINK_RATES, .unless = unless_alone,
-	  .meaning = "Host link against other GPUs" },
-	{ COMPUTE("like-compute", judge_like_compute), FROM(2, 5), .unit = "% below",
+	{ TIMED("like-memory", judge_against_node), LIKE_MEMORY, .needs = DEVICE_RATES,
+	  .unless = unless_alone, .meaning = "Memory against other GPUs" },
+	{ TIMED("like-link", judge_against_node), LIKE_LINK, .needs = LINK_RATES,
+	  .unless = unless_alone, .meaning = "Host link against other GPUs" },
+	{ COMPUTE("like-compute", judge_like_compute), FROM(AT(2, 5)), .unit = "% below",
 	  .needs = { FACT_TESTED_SMS }, .unless = unless_alone,
 	  .meaning = "Arithmetic against other GPUs" },
-	{ TIMED("uplink", judge_uplink), FROM(25, NAN), .unit = "% below", .command = LINK_CASE,
+	{ TIMED("uplink", judge_uplink), FROM(AT(25, NONE)), .freedom = ADVISORY, .unit = "% below",
 	  .needs = { FACT_UPLOAD_TOGETHER, FACT_UPLOAD }, .unless = unless_alone,
 	  .meaning = "Upload when all GPUs do" },
-	{ TIMED("baseline-memory", judge_against_baseline), FROM(2, 5), .unit = "% below",
-	  .needs = DEVICE_RATES, .unless = unless_no_baseline,
-	  .meaning = "Memory against the baseline" },
-	{ TIMED("baseline-link", judge_against_baseline), FROM(10, 25), .unit = "% below",
-	  .needs = LINK_RATES, .unless = unless_no_baseline,
-	  .meaning = "Host link against the baseline" },
+	{ LOADED("baseline-memory", judge_against_baseline), LIKE_MEMORY, .needs = DEVICE_RATES,
+	  .unless = unless_no_baseline, .meaning = "Memory against the baseline" },
+	{ TIMED("baseline-link", judge_against_baseline), LIKE_LINK, .needs = LINK_RATES,
+	  .unless = unless_no_baseline, .meaning = "Host link against the baseline" },
 
-	{ PORTS("nics", judge_port_count), UNDER(NAN, NAN), .freedom = WAIVABLE,
-	  .option = "--expect-nics", .meaning = "Active network ports" },
-	{ PORTS("nic-state", judge_port_states), FROM(1, 2), .freedom = WAIVABLE,
+	{ PORTS("nics", OF_NODE, judge_port_count), UNDER(TIMES(expected_rails, NONE, 1)),
+	  .freedom = WAIVABLE, .option = "--expect-nics", .meaning = "Active network rails" },
+	{ PORTS("nic-state", OF_PORT, judge_port_state), .freedom = WAIVABLE,
 	  .meaning = "Network ports are up", .part = "network ports" },
-	{ PORTS("nic-rate", judge_port_rates), FROM(10, 70), .unit = "% below",
+	{ PORTS("nic-rate", OF_PORT, judge_port_rate), FROM(AT(10, 70)), .unit = "% below",
 	  .meaning = "Slowest network port" },
-	{ PORTS("nic-errors", judge_port_errors), FROM(1, NAN),
+	{ PORTS("nic-errors", OF_PORT, judge_port_errors), FROM(AT(1, NONE)), .freedom = ADVISORY,
 	  .meaning = "New errors on network ports" },
 	{ 0 },
 };
 /* clang-format on */
 
-_Static_assert(ARRAY_SIZE(rules) <= RULE_LIMIT, "a limit and a bit for each rule");
+_Static_assert(ARRAY_SIZE(rules) <= RULE_LIMIT, "a limit for each rule");
 
 bool rule_needs_time(const struct rule *rule)
 {
 	return rule->thorough || fact_rows(rule->needs[0]) == ROWS_HEAT ||
-	       fact_rows(rule->uses[0]) == ROWS_BURN_IN;
+	       fact_rows(rule->uses[0]) == ROWS_BURN_IN || fact_rows(rule->uses[1]) == ROWS_BURN_IN;
 }
 
 const struct rule *rule_named(const char *name)
@@ -244,16 +229,4 @@ const struct rule *rule_named(const char *name)
 		if (!strcasecmp(name, rule->name))
 			return rule;
 	return NULL;
-}
-
-struct limit rule_limit(const struct rule *rule, const struct limits *limits,
-			const struct profile *profile)
-{
-	struct limit limit = rule->usual;
-
-	if (limits && limits->items[rule - rules].given)
-		return limits->items[rule - rules];
-	if (profile && rule->calibrate)
-		rule->calibrate(profile, &limit);
-	return limit;
 }

@@ -2,11 +2,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "judge/rules/answer.h"
 #include "judge/rules/cohort.h"
-#include "judge/rules/finding.h"
-
-/* The most that a healthy card loses of a rate by running into its default power cap. */
-#define POWER_CAP_COST_PCT 10
 
 const char *unless_alone(const struct subject *subject)
 {
@@ -28,28 +25,24 @@ static bool crosses_link(enum fact_id rate)
 }
 
 /* Keeps whichever rate is furthest below its reference. A reference of 0 is none. */
-static void weigh(const struct subject *subject, struct finding *finding, enum fact_id rate,
+static void weigh(const struct subject *subject, struct answer *answer, enum fact_id rate,
 		  double reference, const char *whose)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	double below = 100 * (1 - value_of(gpu, rate) / reference);
 
-	if (reference == 0 || !is_known(gpu, rate) || fmax(below, 0) <= finding->value)
+	if (reference == 0 || !is_known(gpu, rate) || fmax(below, 0) <= answer->value)
 		return;
-	found(finding, fmax(below, 0), "%s is %.1f%% below %s",
+	found(answer, fmax(below, 0), "%s is %.1f%% below %s",
 	      rate == FACT_BEST_PAIR ? "its best pair" : cohort_rate_name(rate), below, whose);
-	finding->readings = gpu->facts[rate].readings;
-	finding->everyone = rate == FACT_BEST_PAIR;
-	finding->excused = false;
-	repeat_rate(finding, gpu, rate);
+	answer->readings = gpu->facts[rate].readings;
+	answer->excused = false;
 	if (rate == FACT_BEST_PAIR) {
-		because(finding, CAUSE_PEER_LINK, "it gets %.1f GB/s", value_of(gpu, rate));
-		snprintf(finding->command, sizeof(finding->command), "peer");
+		because(answer, CAUSE_PEER_LINK, "it gets %.1f GB/s", value_of(gpu, rate));
 	} else if (crosses_link(rate)) {
-		diagnose_link(subject, finding);
+		diagnose_link(subject, answer);
 	} else {
-		diagnose_device(gpu, finding);
-		finding->excused = finding->cause == CAUSE_POWER_CAP && below < POWER_CAP_COST_PCT;
+		diagnose_device(gpu, answer);
 	}
 }
 
@@ -58,7 +51,7 @@ static void weigh(const struct subject *subject, struct finding *finding, enum f
  * fault makes a GPU faster, so one that would fail against the best fails, however many are like
  * it.
  */
-void judge_against_node(const struct subject *subject, struct finding *finding)
+void judge_against_node(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 
@@ -66,15 +59,15 @@ void judge_against_node(const struct subject *subject, struct finding *finding)
 		cohort_filter *filter = crosses_link(*rate) ? has_same_link : NULL;
 		double median = cohort_median(subject->node, gpu, *rate, filter);
 		double best = cohort_most(subject->node, gpu, *rate, filter);
-		double share = 1 - finding->limit.fail / 100;
+		double share = 1 - subject->limit.fail / 100;
 		bool behind = value_of(gpu, *rate) <= share * best &&
 			      value_of(gpu, *rate) > share * median;
 
-		weigh(subject, finding, *rate, behind ? best : median,
+		weigh(subject, answer, *rate, behind ? best : median,
 		      behind ? "the best GPU of its model" : "other GPUs of its model");
 	}
-	if (!finding->has_value)
-		finding->inapplicable =
+	if (isnan(answer->value))
+		answer->inapplicable =
 			"no other GPU of its model has the same link and size of transfer";
 }
 
@@ -86,7 +79,7 @@ static bool any_has(const struct node_facts *node, const struct gpu_facts *gpu)
 	return false;
 }
 
-void judge_against_baseline(const struct subject *subject, struct finding *finding)
+void judge_against_baseline(const struct subject *subject, struct answer *answer)
 {
 	const struct node_facts *baseline = &subject->criteria->baseline;
 	const struct gpu_facts *gpu = subject->gpu;
@@ -94,17 +87,16 @@ void judge_against_baseline(const struct subject *subject, struct finding *findi
 	bool links = crosses_link(*rate);
 
 	for (; *rate; rate++)
-		weigh(subject, finding, *rate, cohort_earlier(baseline, gpu, *rate),
-		      "the baseline");
+		weigh(subject, answer, *rate, cohort_earlier(baseline, gpu, *rate), "the baseline");
 	if (links && all_are_paired(subject))
-		weigh(subject, finding, FACT_BEST_PAIR,
+		weigh(subject, answer, FACT_BEST_PAIR,
 		      cohort_earlier(baseline, gpu, FACT_BEST_PAIR), "the baseline");
-	if (finding->has_value)
+	if (!isnan(answer->value))
 		return;
 	if (any_has(baseline, gpu))
-		finding->inapplicable = "the baseline has no such rate";
+		answer->inapplicable = "the baseline has no such rate";
 	else
 		found_nothing(
-			finding, "it cannot be set against the baseline", CAUSE_UNLIKE_BASELINE,
+			answer, "it cannot be set against the baseline", CAUSE_UNLIKE_BASELINE,
 			"the baseline has no GPU of this model that was measured at the same size");
 }

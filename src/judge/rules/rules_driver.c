@@ -1,22 +1,26 @@
 /* What the driver itself says is wrong. */
 #include "judge/facts/xid.h"
-#include "judge/rules/finding.h"
+#include "judge/rules/answer.h"
 
 #define FABRIC_DONE 3
 
-void judge_xid(const struct subject *subject, struct finding *finding)
+void judge_xid(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	struct xid xid = xid_meaning(value_of(gpu, FACT_GRAVEST_XID));
 
 	if (xid.number == 0 && !is_known(gpu, FACT_XIDS_WATCHED))
-		finding->inapplicable = "Xids could not be watched for";
-	found_fault(finding, false, "Xid %g came during the run: %s", xid.number, xid.meaning);
-	finding->value = xid.number > 0 ? xid.gravity : XID_APPLICATION;
-	because(finding, CAUSE_XID, "the driver reported it to NVML");
+		answer->inapplicable = "Xids could not be watched for";
+	found_fault(answer,
+		    xid.gravity == XID_HARDWARE
+			    ? FAULT_MAJOR
+			    : minor_if(xid.number > 0 && xid.gravity == XID_DOUBTFUL),
+		    "Xid %g came during the run: %s", xid.number, xid.meaning);
+	answer->code = (uint64_t)xid.number;
+	because(answer, CAUSE_XID, "the driver reported it to NVML");
 }
 
-void judge_recovery(const struct subject *subject, struct finding *finding)
+void judge_recovery(const struct subject *subject, struct answer *answer)
 {
 	static const char *const needs[] = {
 		"an action that is newer than gpusol",   "a reset",
@@ -25,42 +29,41 @@ void judge_recovery(const struct subject *subject, struct finding *finding)
 	};
 	double action = value_of(subject->gpu, FACT_RECOVERY);
 
-	found_fault(finding, action > 0, "it needs %s", needs[action < 5 ? (size_t)action : 0]);
-	because(finding, CAUSE_NEEDS_RESET, "NVML's recovery action is %g", action);
+	found_fault(answer, major_if(action > 0), "it needs %s",
+		    needs[action < 5 ? (size_t)action : 0]);
+	because(answer, CAUSE_NEEDS_RESET, "NVML's recovery action is %g", action);
 }
 
-/* A repair that the card can make itself counts as 1, and a fault that it cannot mend as 2. */
-void judge_repair(const struct subject *subject, struct finding *finding)
+void judge_repair(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	bool in_sram = value_of(gpu, FACT_SRAM_EXCEEDED) > 0;
 
 	if (!is_known(gpu, FACT_SRAM_EXCEEDED) && !is_known(gpu, FACT_UNREPAIRABLE) &&
 	    !is_known(gpu, FACT_REPAIR_PENDING))
-		finding->inapplicable = "this GPU or its driver has no flags for it";
-	found_fault(finding, value_of(gpu, FACT_REPAIR_PENDING) > 0,
+		answer->inapplicable = "this GPU or its driver has no flags for it";
+	found_fault(answer, minor_if(value_of(gpu, FACT_REPAIR_PENDING) > 0),
 		    "the repair of a memory channel or a TPC is pending");
-	because(finding, CAUSE_NEEDS_RESET, "a spare takes over at the next reset");
+	because(answer, CAUSE_NEEDS_RESET, "a spare takes over at the next reset");
 	if (in_sram || value_of(gpu, FACT_UNREPAIRABLE) > 0) {
-		found_fault(finding, true, "%s",
+		found_fault(answer, FAULT_MAJOR, "%s",
 			    in_sram ? "its uncorrectable SRAM errors exceed the vendor's threshold"
 				    : "it has memory that cannot be repaired");
-		because(finding, CAUSE_BAD_MEMORY, "the card itself has set that flag");
-		finding->value = 2;
+		because(answer, CAUSE_BAD_MEMORY, "the card itself has set that flag");
 	}
 }
 
 /* Nodes have gone back into service with the state "done" and a status of failure. */
-void judge_fabric(const struct subject *subject, struct finding *finding)
+void judge_fabric(const struct subject *subject, struct answer *answer)
 {
 	double state = value_of(subject->gpu, FACT_FABRIC_STATE);
 	double status = value_of(subject->gpu, FACT_FABRIC_STATUS);
 
-	found_fault(finding, state != FABRIC_DONE || status > 0,
+	found_fault(answer, major_if(state != FABRIC_DONE || status > 0),
 		    "it has not joined the NVLink fabric");
 	if (state == FABRIC_DONE)
-		because(finding, CAUSE_FABRIC, "its registration ended with NVML error %g", status);
+		because(answer, CAUSE_FABRIC, "its registration ended with NVML error %g", status);
 	else
-		because(finding, CAUSE_FABRIC, "its registration %s",
+		because(answer, CAUSE_FABRIC, "its registration %s",
 			state == 1 ? "has not started" : "is still in progress");
 }

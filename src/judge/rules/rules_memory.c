@@ -1,15 +1,15 @@
 /* The device memory: its contents, its errors and its rates. */
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "judge/rules/finding.h"
+#include "judge/rules/answer.h"
 
-/* Of the memory that was free. The context and the driver keep some from the test. */
-#define LEAST_COVERED_SHARE 0.75
+/* Of the memory that was free, and of all of it. The context and the driver keep some. */
+#define LEAST_OF_FREE 0.75
+#define LEAST_OF_ALL 0.66
 
 static void report_wrong_data(const struct gpu_facts *gpu, const struct failure *failure,
-			      struct finding *finding)
+			      struct answer *answer)
 {
 	const char *table = failure ? failure->table : "memory";
 	bool on_host = !strcmp(table, "host");
@@ -21,22 +21,18 @@ static void report_wrong_data(const struct gpu_facts *gpu, const struct failure 
 
 	bytes = bytes > 0 || !failure ? bytes : (double)failure->code;
 	if (bytes > 0)
-		found(finding, bytes, "%.0f wrong byte%s %s", bytes, bytes == 1 ? "" : "s", where);
+		found(answer, bytes, "%.0f wrong byte%s %s", bytes, plural(bytes), where);
 	else
-		found_fault(finding, true, "wrong data %s", where);
-	because(finding,
+		found_fault(answer, FAULT_MAJOR, "wrong data %s", where);
+	because(answer,
 		on_host   ? CAUSE_LINK_ERRORS
 		: on_peer ? CAUSE_PEER_DATA
 			  : CAUSE_BAD_MEMORY,
 		"%s", failure ? failure->reason : "the test of the memory counted them");
-	snprintf(finding->command, sizeof(finding->command), "%s",
-		 on_host                  ? "host"
-		 : !strcmp(table, "copy") ? "copy"
-					  : "memory");
 }
 
 /* Neither another process nor a waiver of "peer" excuses wrong data, or an uncorrectable error. */
-static bool report_wrong_pair(const struct subject *subject, struct finding *finding)
+static bool report_wrong_pair(const struct subject *subject, struct answer *answer)
 {
 	for (size_t i = 0; subject->gpu->faulty_pairs && i < subject->node->pair_count; i++) {
 		const struct pair_facts *pair = &subject->node->pairs[i];
@@ -45,95 +41,112 @@ static bool report_wrong_pair(const struct subject *subject, struct finding *fin
 		    pair_culprit(pair, pair->gpu->faulty_pairs, pair->peer->faulty_pairs)->index !=
 			    subject->gpu->index)
 			continue;
-		found_broken_pair(finding, pair);
-		snprintf(finding->command, sizeof(finding->command), "peer");
-		finding->partner = pair->gpu->index == subject->gpu->index ? pair->peer : pair->gpu;
+		found_broken_pair(answer, pair);
+		answer->partner = pair->gpu->index == subject->gpu->index ? pair->peer : pair->gpu;
 		return true;
 	}
 	return false;
 }
 
-void judge_data(const struct subject *subject, struct finding *finding)
+/* A check has been told to allow what others hold. On Grace, that is the host's cache. */
+static double least_covered(const struct gpu_facts *gpu, enum run_kind kind)
+{
+	double all = value_of(gpu, FACT_MEMORY_BYTES);
+
+	if (gpu->integrated || !(kind & (RUN_FULL | RUN_MEMORY)))
+		return 0;
+	return kind == RUN_MEMORY && !gpu->c2c
+		       ? LEAST_OF_ALL * all
+		       : LEAST_OF_FREE * (all - value_of(gpu, FACT_USED_BEFORE));
+}
+
+void judge_data(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	const struct failure *corrupt = failure_of_data(gpu);
 	double covered = value_of(gpu, FACT_COVERED_BYTES);
-	double room = value_of(gpu, FACT_MEMORY_BYTES) - value_of(gpu, FACT_USED_BEFORE);
 	enum run_kind kind = subject->node->kind;
 
 	if (corrupt || value_of(gpu, FACT_WRONG_BYTES) > 0) {
-		report_wrong_data(gpu, corrupt, finding);
+		report_wrong_data(gpu, corrupt, answer);
 		return;
 	}
-	if (report_wrong_pair(subject, finding))
+	if (report_wrong_pair(subject, answer))
 		return;
 	if (kind == RUN_OTHER && (!gpu->measured || failure_of_test(gpu))) {
-		finding->inapplicable = "it was not tested";
+		answer->inapplicable = "it was not tested";
 	} else if ((!gpu->finished && kind != RUN_OTHER) || (kind == RUN_FULL && covered == 0)) {
 		return;
-	} else if (kind == RUN_FULL && !gpu->integrated && covered < LEAST_COVERED_SHARE * room) {
-		found(finding, NAN, "no result for data");
-		because(finding, CAUSE_NOT_TESTED,
-			"the test covers only the first %s of its memory",
-			format_rough_size(covered).text);
+	} else if (covered < least_covered(gpu, kind)) {
+		found(answer, NAN, "much of its memory is untested");
+		because(answer, CAUSE_NOT_TESTED, "the test covers only %s of its %s",
+			format_rough_size(covered).text,
+			format_rough_size(value_of(gpu, FACT_MEMORY_BYTES)).text);
 	} else {
-		found(finding, 0, "no wrong data");
+		found(answer, 0, "no wrong data");
 	}
 }
 
-void judge_ecc(const struct subject *subject, struct finding *finding)
+void judge_ecc(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	const struct failure *failure = failure_from(gpu, SOURCE_CUDA, CUDA_ECC_UNCORRECTABLE);
-	double errors = fmax(value_of(gpu, FACT_ECC_ERRORS), failure != NULL);
+	double counted = fmax(value_of(gpu, FACT_ECC_ERRORS), value_of(gpu, FACT_BURN_IN_ECC));
+	double errors = fmax(counted, failure != NULL);
 
 	if (!failure && gpu->facts[FACT_ECC_ERRORS].state == FACT_ABSENT)
-		finding->inapplicable = "this GPU counts no ECC errors";
+		answer->inapplicable = "this GPU counts no ECC errors";
 	else if (errors == 0 && is_known(gpu, FACT_ECC_ON) && value_of(gpu, FACT_ECC_ON) == 0)
-		finding->inapplicable = "ECC is off";
-	found(finding, errors, "%g uncorrectable ECC error%s since the driver was loaded", errors,
-	      errors == 1 ? "" : "s");
+		answer->inapplicable = "ECC is off";
+	found(answer, errors, "%g uncorrectable ECC error%s since the driver was loaded", errors,
+	      plural(errors));
 	if (failure)
-		because(finding, CAUSE_BAD_MEMORY, "%s", failure->reason);
+		because(answer, CAUSE_BAD_MEMORY, "%s", failure->reason);
 	else
-		because(finding, CAUSE_BAD_MEMORY, "NVML counted %g of them during the run",
-			value_of(gpu, FACT_NEW_ECC_ERRORS));
+		because(answer, CAUSE_BAD_MEMORY, "NVML counted %g of them during the run",
+			value_of(gpu, FACT_NEW_ECC_ERRORS) + counted -
+				value_of(gpu, FACT_ECC_ERRORS));
 }
 
 /* On HBM it costs nothing, so there is no reason to have it off. */
-void judge_ecc_mode(const struct subject *subject, struct finding *finding)
+void judge_ecc_mode(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
-	bool is_free = gpu->profile->figures != FIGURES_NONE && !gpu->profile->gddr;
+	bool is_free =
+		gpu->profile->figures != FIGURES_NONE && !gpu->profile->gddr && !gpu->integrated;
 	bool expected = gpu->usually_ecc || is_free;
 
-	found_fault(finding, expected && value_of(gpu, FACT_ECC_ON) == 0, "ECC is off");
-	because(finding, CAUSE_ECC_OFF, "%s",
+	found_fault(answer, minor_if(expected && value_of(gpu, FACT_ECC_ON) == 0), "ECC is off");
+	because(answer, CAUSE_ECC_OFF, "%s",
 		gpu->usually_ecc ? "other GPUs of its model have it on"
 				 : "this model is meant to have it on");
 }
 
-/* One that is pending counts as 1, and one that has failed as 2. Older cards retire pages. */
-void judge_remap(const struct subject *subject, struct finding *finding)
+/* Older cards retire pages. */
+void judge_remap(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	bool retiring = value_of(gpu, FACT_RETIRE_PENDING) > 0;
 
 	if (!is_known(gpu, FACT_REMAP_FAILED) && !is_known(gpu, FACT_RETIRE_PENDING) &&
 	    !is_known(gpu, FACT_REMAP_PENDING))
-		finding->inapplicable = "this GPU does not replace bad memory";
-	found_fault(finding, retiring || value_of(gpu, FACT_REMAP_PENDING) > 0, "a %s is pending",
-		    retiring ? "page retirement" : "row remap");
-	because(finding, CAUSE_PENDING_REMAP, "bad memory awaits a reset");
+		answer->inapplicable = "this GPU does not replace bad memory";
+	found_fault(answer, minor_if(retiring || value_of(gpu, FACT_REMAP_PENDING) > 0),
+		    "a %s is pending", retiring ? "page retirement" : "row remap");
+	because(answer, CAUSE_PENDING_REMAP, "bad memory awaits a reset");
 	if (value_of(gpu, FACT_REMAP_FAILED) > 0) {
-		found_fault(finding, true, "a row remap has failed");
-		because(finding, CAUSE_BAD_MEMORY, "a bad row could not be remapped");
-		finding->value = 2;
+		found_fault(answer, FAULT_MAJOR, "a row remap has failed");
+		because(answer, CAUSE_BAD_MEMORY, "a bad row could not be remapped");
 	}
 }
 
+bool has_spent_bank(const struct subject *subject)
+{
+	return value_of(subject->gpu, FACT_SPENT_BANKS) > 0;
+}
+
 /* A bank has eight spare rows, and an older card can retire 64 pages. */
-void judge_remapped(const struct subject *subject, struct finding *finding)
+void judge_remapped(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	bool pages = !is_known(gpu, FACT_REMAPPED_SINGLE);
@@ -141,55 +154,52 @@ void judge_remapped(const struct subject *subject, struct finding *finding)
 	double twofold = value_of(gpu, pages ? FACT_RETIRED_DOUBLE : FACT_REMAPPED_DOUBLE);
 
 	if (pages && !is_known(gpu, FACT_RETIRED_SINGLE))
-		finding->inapplicable = "this GPU does not count the memory that it has replaced";
-	if (value_of(gpu, FACT_SPENT_BANKS) > 0 && !finding->limit.given)
-		finding->limit.warn = 1;
-	found(finding, single + twofold, "%g %s", single + twofold,
+		answer->inapplicable = "this GPU does not count the memory that it has replaced";
+	found(answer, single + twofold, "%g %s", single + twofold,
 	      pages ? "pages have been retired" : "rows have been remapped");
-	because(finding, CAUSE_WORN_MEMORY,
+	because(answer, CAUSE_WORN_MEMORY,
 		"%g for corrected errors and %g for uncorrectable ones%s", single, twofold,
-		value_of(gpu, FACT_SPENT_BANKS) > 0 ? ", and a bank has no spare row left" : "");
+		has_spent_bank(subject) ? ", and a bank has no spare row left" : "");
 }
 
-void judge_corrected(const struct subject *subject, struct finding *finding)
+void judge_corrected(const struct subject *subject, struct answer *answer)
 {
-	double rise = value_of(subject->gpu, FACT_NEW_CORRECTED);
+	double rise = fmax(value_of(subject->gpu, FACT_NEW_CORRECTED),
+			   value_of(subject->gpu, FACT_BURN_IN_CORRECTED));
 
-	found(finding, rise, "corrected ECC errors rose by %.0f", rise);
-	because(finding, CAUSE_WORN_MEMORY, "a healthy GPU has hardly any");
+	found(answer, rise, "corrected ECC errors rose by %.0f", rise);
+	because(answer, CAUSE_WORN_MEMORY, "a healthy GPU has hardly any");
 }
 
 /* By the rated peak: a GPU with a low clock must not lower its own bar. */
-void judge_rate(const struct subject *subject, struct finding *finding)
+void judge_rate(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	enum fact_id rate = subject->rule->needs[0];
 	double pct = 100 * value_of(gpu, rate) / value_of(gpu, FACT_RATED_GBPS);
 
-	found(finding, pct, "%s gets %.1f%% of the rated peak", subject->rule->name, pct);
-	diagnose_device(gpu, finding);
-	repeat_rate(finding, gpu, rate);
+	found(answer, pct, "%s gets %.1f%% of the rated peak", subject->rule->name, pct);
+	diagnose_device(gpu, answer);
 }
 
-void judge_driver_copy(const struct subject *subject, struct finding *finding)
+void judge_driver_copy(const struct subject *subject, struct answer *answer)
 {
 	double driver = value_of(subject->gpu, FACT_DRIVER_COPY);
 	double kernel = value_of(subject->gpu, FACT_COPY);
 
-	found(finding, driver / kernel, "cuMemcpyDtoDAsync runs at %.2fx the best kernel's rate",
+	found(answer, driver / kernel, "cuMemcpyDtoDAsync runs at %.2fx the best kernel's rate",
 	      driver / kernel);
-	because(finding, CAUSE_DRIVER, "a kernel moves %.0f GB/s, and the driver %.0f", kernel,
+	because(answer, CAUSE_DRIVER, "a kernel moves %.0f GB/s, and the driver %.0f", kernel,
 		driver);
-	repeat_rate(finding, subject->gpu, FACT_DRIVER_COPY);
 }
 
-void judge_region(const struct subject *subject, struct finding *finding)
+void judge_region(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	double below =
 		100 * (1 - value_of(gpu, FACT_SLOWEST_REGION) / value_of(gpu, FACT_MEDIAN_REGION));
 
-	found(finding, below, "the region at %s is %.1f%% below the median",
+	found(answer, below, "the region at %s is %.1f%% below the median",
 	      format_size((uint64_t)value_of(gpu, FACT_SLOWEST_OFFSET)).text, below);
-	diagnose_device(gpu, finding);
+	diagnose_device(gpu, answer);
 }

@@ -1,73 +1,105 @@
 /* Whether the GPUs are there, whether they answer, and whether each could be tested. */
 #include <math.h>
 
+#include "base/alloc.h"
+#include "judge/rules/answer.h"
 #include "judge/rules/cohort.h"
-#include "judge/rules/finding.h"
 
 /* An MPS server that is full or recovering turns clients away, which says nothing of the driver. */
-static bool driver_refused(const struct failure *failure)
+static bool driver_refused(const struct node_facts *node)
 {
-	return failure->source == SOURCE_CUDA && failure->status != STATUS_TIMEOUT &&
-	       (failure->code < CUDA_MPS_FIRST || failure->code > CUDA_MPS_LAST);
+	const struct failure *failure = node->failure;
+
+	return failure && !node->count && failure->source == SOURCE_CUDA &&
+	       failure->status != STATUS_TIMEOUT && !failure_shows(failure, SHOWS_BUSY_MPS);
 }
 
-static void count_without_driver(const struct subject *subject, struct finding *finding)
+/* A process that has no driver, or was given no GPU, says nothing of its node. */
+void judge_driver(const struct subject *subject, struct answer *answer)
 {
-	const struct failure *failure = subject->node->failure;
+	const struct node_facts *node = subject->node;
 
-	if (!(subject->criteria->expect_gpus > 0)) {
-		if (failure)
-			finding->inapplicable = "the driver did not start";
-		else
-			found_nothing(finding, "the GPUs cannot be counted", CAUSE_BAD_REPORT,
-				      "it does not say how many GPUs CUDA shows");
-	} else if (failure && driver_refused(failure)) {
-		found(finding, 0, "the driver does not start, so CUDA shows no GPU");
-		finding->excused = subject->node->narrowed && failure->code == CUDA_INVALID_DEVICE;
-		because(finding, finding->excused ? CAUSE_HIDDEN_GPU : CAUSE_NO_DRIVER, "%s",
-			failure->reason);
+	if (driver_refused(node) && failure_shows(node->failure, SHOWS_NO_START)) {
+		found_fault(answer, FAULT_MAJOR, "the driver is there, but does not start");
+		because(answer, CAUSE_NO_DRIVER, "%s", node->failure->reason);
+	} else if (node->count) {
+		found_fault(answer, FAULT_NONE, "the driver starts");
 	} else {
-		found_nothing(finding, "the GPUs cannot be counted",
-			      failure ? CAUSE_NOT_TESTED : CAUSE_BAD_REPORT,
-			      failure ? failure->reason
-				      : "it does not say how many GPUs CUDA shows");
+		answer->inapplicable = "this process got no GPU";
 	}
 }
 
-void judge_count(const struct subject *subject, struct finding *finding)
+double expected_gpus(const struct subject *subject)
+{
+	return subject->criteria->expect_gpus;
+}
+
+double gpus_on_bus(const struct subject *subject)
+{
+	const struct node_facts *node = subject->node;
+
+	return expected_gpus(subject) > 0 || node->narrowed ||
+			       node->on_bus.value <= node->visible.value
+		       ? 0
+		       : node->on_bus.value;
+}
+
+static void cannot_count(struct answer *answer, const struct failure *failure, const char *whose)
+{
+	found(answer, NAN, "the GPUs cannot be counted");
+	if (failure)
+		because(answer, CAUSE_NOT_TESTED, "%s", failure->reason);
+	else
+		because(answer, CAUSE_BAD_REPORT, "it does not say how many GPUs %s", whose);
+}
+
+static void count_without_driver(const struct subject *subject, struct answer *answer)
+{
+	const struct node_facts *node = subject->node;
+
+	if (node->failure && !(expected_gpus(subject) > 0)) {
+		answer->inapplicable = "the driver did not start";
+	} else if (driver_refused(node)) {
+		found(answer, 0, "CUDA shows no GPU");
+		answer->excused = node->narrowed && node->failure->code == CUDA_INVALID_DEVICE;
+		because(answer, answer->excused ? CAUSE_HIDDEN_GPU : CAUSE_NO_DRIVER, "%s",
+			node->failure->reason);
+	} else {
+		cannot_count(answer, node->failure, "CUDA shows");
+	}
+}
+
+void judge_count(const struct subject *subject, struct answer *answer)
 {
 	const struct node_facts *node = subject->node;
 	const struct node_facts *baseline = &subject->criteria->baseline;
-	bool none = node->failure && node->failure->source == SOURCE_CUDA &&
-		    node->failure->code == CUDA_NO_DEVICE;
 	double visible = node->visible.value;
 	double on_bus = node->on_bus.value;
-	double expected = subject->criteria->expect_gpus;
+	double expected = expected_gpus(subject);
 
-	finding->limit.fail = expected > 0 ? expected : NAN;
-	if (node->visible.state != FACT_KNOWN && !none) {
-		count_without_driver(subject, finding);
+	if (node->visible.state != FACT_KNOWN &&
+	    !(driver_refused(node) && node->failure->code == CUDA_NO_DEVICE)) {
+		count_without_driver(subject, answer);
 		return;
 	}
-	found(finding, visible, "CUDA shows %g GPU%s", visible, visible == 1 ? "" : "s");
-	because(finding, CAUSE_MISSING_GPU, "the PCI bus has %g", on_bus);
+	found(answer, visible, "CUDA shows %g GPU%s", visible, plural(visible));
+	because(answer, CAUSE_MISSING_GPU, "the PCI bus has %g", on_bus);
 	if (expected > 0 && visible > expected) {
-		finding->limit = (struct limit){ .warn = expected, .fail = NAN, .sense = BAD_FROM };
-		finding->cause = CAUSE_EXTRA_GPU;
+		found_fault(answer, FAULT_MINOR, "CUDA shows %g GPUs, and %g are expected", visible,
+			    expected);
+		answer->cause = CAUSE_EXTRA_GPU;
 	} else if (!(expected > 0) && !node->narrowed) {
-		finding->limit.warn = on_bus > visible ? on_bus : NAN;
 		if (node->on_bus.state != FACT_KNOWN)
-			found_nothing(finding, "the GPUs cannot be counted", CAUSE_BAD_REPORT,
-				      "it does not say how many GPUs the bus has");
+			cannot_count(answer, NULL, "the bus has");
 		else if (node_gpu_total(node) < (double)baseline->count && node->count &&
 			 cohort_own(baseline, node->gpus))
 			found_nothing(
-				finding, "a GPU may be missing", CAUSE_MISSING_GPU,
+				answer, "a GPU may be missing", CAUSE_MISSING_GPU,
 				"this machine has more in the baseline; --expect-gpus settles it");
 	} else if (node->narrowed && (on_bus == 0 || on_bus >= expected)) {
 		/* No GPU at all on the bus means that the bus cannot be seen. */
-		because(finding, CAUSE_HIDDEN_GPU, "CUDA_VISIBLE_DEVICES or MIG narrows the view");
-		finding->excused = true;
+		because(answer, CAUSE_HIDDEN_GPU, "CUDA_VISIBLE_DEVICES or MIG narrows the view");
+		answer->excused = true;
 	}
 }
 
@@ -83,7 +115,7 @@ static const struct failure *untested(const struct node_facts *node, const struc
 	return failure || gpu->measured ? failure : failure_with(gpu, STATUS_SKIPPED);
 }
 
-void judge_tested(const struct subject *subject, struct finding *finding)
+void judge_tested(const struct subject *subject, struct answer *answer)
 {
 	const struct node_facts *node = subject->node;
 	const struct gpu_facts *gpu = subject->gpu;
@@ -92,17 +124,17 @@ void judge_tested(const struct subject *subject, struct finding *finding)
 	const char *what = gpu ? "its test did not finish" : "the run did not finish";
 
 	if (gpu && *gpu->busy && !gpu->finished && node->kind & RUN_CHECK)
-		finding->inapplicable = "it is in use";
+		answer->inapplicable = "it is in use";
 	else if (flaw)
-		found_nothing(finding, "the report contradicts itself", CAUSE_BAD_REPORT, flaw);
-	else if (failure && !gpu && !node->count && driver_refused(failure))
-		found_nothing(finding, "no GPU could be opened", CAUSE_NO_DRIVER, failure->reason);
+		found_nothing(answer, "the report contradicts itself", CAUSE_BAD_REPORT, flaw);
+	else if (!gpu && driver_refused(node))
+		found_nothing(answer, "no GPU could be opened", CAUSE_NO_DRIVER, failure->reason);
 	else if (failure)
-		found_nothing(finding, what, CAUSE_NOT_TESTED, failure->reason);
+		found_nothing(answer, what, CAUSE_NOT_TESTED, failure->reason);
 	else if (gpu && !gpu->finished && node->kind != RUN_OTHER)
-		found_nothing(finding, what, CAUSE_NOT_TESTED, "the run did not get that far");
+		found_nothing(answer, what, CAUSE_NOT_TESTED, "the run did not get that far");
 	else
-		found_fault(finding, false, "it was tested");
+		found_fault(answer, FAULT_NONE, "it was tested");
 }
 
 static const struct {
@@ -115,60 +147,80 @@ static const struct {
 	{ SOURCE_NVML, NVML_RESET_REQUIRED, CAUSE_NEEDS_RESET, "it needs a reset" },
 	{ SOURCE_CUDA, CUDA_NVLINK_UNCORRECTABLE, CAUSE_PEER_LINK,
 	  "it had an uncorrectable NVLink error" },
+	{ SOURCE_STUCK, 0, CAUSE_DEAD_GPU, "it holds a process that cannot be killed" },
 };
 
-void judge_responding(const struct subject *subject, struct finding *finding)
+/* In exclusive or prohibited mode, a GPU refuses because it was told to. */
+static bool refuses_context(const struct gpu_facts *gpu, const struct failure *failure)
+{
+	return !gpu->measured && failure_shows(failure, SHOWS_NO_START) &&
+	       !(failure->code == CUDA_UNAVAILABLE && value_of(gpu, FACT_COMPUTE_MODE) > 0);
+}
+
+/* What another process could cause too. Outside a check the kernel may be the user's own. */
+static bool found_death_while_idle(const struct gpu_facts *gpu, struct answer *answer)
+{
+	unsigned hangs = 0;
+	unsigned faults = 0;
+
+	array_each(failure, gpu->failures, gpu->failure_count) {
+		hangs += failure->status == STATUS_TIMEOUT && failure->source == SOURCE_CUDA;
+		faults += failure_shows(failure, SHOWS_BAD_KERNEL);
+		if (hangs < 2 && faults < 2 && !refuses_context(gpu, failure))
+			continue;
+		found_fault(answer, FAULT_MAJOR, "%s",
+			    hangs > 1    ? "it hung twice"
+			    : faults > 1 ? "it faulted twice in gpusol's own work"
+					 : "it refuses a context");
+		because(answer, CAUSE_DEAD_GPU, "%s", failure->reason);
+		answer->excused = *gpu->busy || !gpu->seen_idle;
+		return true;
+	}
+	return false;
+}
+
+void judge_responding(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
-	unsigned hangs = 0;
 
-	for (size_t i = 0; i < sizeof(deaths) / sizeof(deaths[0]); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(deaths); i++) {
 		const struct failure *failure = failure_from(gpu, deaths[i].source, deaths[i].code);
 
 		if (failure) {
-			found_fault(finding, true, "%s", deaths[i].text);
-			because(finding, deaths[i].cause, "%s", failure->reason);
+			found_fault(answer, FAULT_MAJOR, "%s", deaths[i].text);
+			because(answer, deaths[i].cause, "%s", failure->reason);
 			return;
 		}
 	}
-	for (size_t i = 0; i < gpu->failure_count; i++) {
-		const struct failure *failure = &gpu->failures[i];
-
-		if (failure->status == STATUS_TIMEOUT && failure->source == SOURCE_CUDA && ++hangs)
-			because(finding, CAUSE_DEAD_GPU, "%s", failure->reason);
-	}
-	/* Outside a check the kernel that hangs may be the user's own. */
-	if (hangs > 1 && subject->node->kind & RUN_CHECK) {
-		found_fault(finding, true, "it hung twice");
-		finding->excused = *gpu->busy || !gpu->seen_idle;
-	} else if (failure_with(gpu, STATUS_TIMEOUT) || !gpu->measured) {
-		finding->inapplicable = "it was not tested";
-	} else {
-		found_fault(finding, false, "it answers");
-	}
+	if (subject->node->kind & RUN_CHECK && found_death_while_idle(gpu, answer))
+		return;
+	if (failure_with(gpu, STATUS_TIMEOUT) || !gpu->measured)
+		answer->inapplicable = "it was not tested";
+	else
+		found_fault(answer, FAULT_NONE, "it answers");
 }
 
-void judge_busy(const struct subject *subject, struct finding *finding)
+void judge_busy(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 
 	if (*gpu->busy)
-		found_nothing(finding, "it is in use", CAUSE_ANOTHER_PROCESS, gpu->busy);
+		found_nothing(answer, "it is in use", CAUSE_ANOTHER_PROCESS, gpu->busy);
 	else if (!gpu->seen_idle)
-		finding->inapplicable = "nothing shows whether another process has it";
+		answer->inapplicable = "nothing shows whether another process has it";
 	else if (is_known(gpu, FACT_USED_BEFORE) && !gpu->c2c && !gpu->integrated)
-		found(finding, floor(value_of(gpu, FACT_USED_BEFORE) / MIB), "it is idle");
+		found(answer, floor(value_of(gpu, FACT_USED_BEFORE) / MIB), "it is idle");
 	else
-		found_fault(finding, false, "it is idle");
+		found_fault(answer, FAULT_NONE, "it is idle");
 }
 
-void judge_sensors(const struct subject *subject, struct finding *finding)
+void judge_sensors(const struct subject *subject, struct answer *answer)
 {
 	const struct failure *failure = failure_from(subject->gpu, SOURCE_NVML, 0);
 
 	if (failure)
-		found_nothing(finding, "its sensors could not be read", CAUSE_NO_SENSORS,
+		found_nothing(answer, "its sensors could not be read", CAUSE_NO_SENSORS,
 			      failure->reason);
 	else
-		found_fault(finding, false, "NVML answers");
+		found_fault(answer, FAULT_NONE, "NVML answers");
 }
