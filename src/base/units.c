@@ -88,6 +88,11 @@ bool parse_latency(const char *text, double *seconds)
 	return read_time(text, units, ARRAY_SIZE(units), seconds);
 }
 
+void list_add(struct list *list, const char *item)
+{
+	array_append(list->items, list->count, xstrdup(item));
+}
+
 int parse_list(const char *text, struct list *list, struct error *err)
 {
 	autofree char *copy = xstrdup(text);
@@ -99,7 +104,7 @@ int parse_list(const char *text, struct list *list, struct error *err)
 			return fail(err, STATUS_USAGE, "a value is missing in '%s'", text);
 		if (list->count == LIST_LIMIT)
 			return fail(err, STATUS_USAGE, "more than %d values", LIST_LIMIT);
-		array_append(list->items, list->count, xstrdup(item));
+		list_add(list, item);
 	}
 	return 0;
 }

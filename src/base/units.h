@@ -61,6 +61,7 @@ struct list {
 };
 
 int parse_list(const char *text, struct list *list, struct error *err);
+void list_add(struct list *list, const char *item); /* a copy of it */
 void list_free(struct list *list);
 
 /* Returned by value, so that `format_size(bytes).text` can be an argument. */

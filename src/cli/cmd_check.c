@@ -1,11 +1,9 @@
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/collect.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "cli/saved.h"
 #include "experiments/health/check.h"
@@ -14,19 +12,6 @@
 #include "judge/check/criteria.h"
 #include "judge/rules/limits.h"
 #include "report/load.h"
-
-enum {
-	KEY_QUICK = KEY_LONG,
-	KEY_EXPECT_GPUS,
-	KEY_EXPECT_NICS,
-	KEY_BASELINE,
-	KEY_LIMIT,
-	KEY_STRICT,
-	KEY_BRIEF,
-	KEY_FROM,
-	KEY_DEADLINE,
-	KEY_DURATION,
-};
 
 struct check_settings {
 	struct check_plan plan;
@@ -49,18 +34,18 @@ static void release(void *memory)
 	json_decref(settings->baseline);
 }
 
-static void add_limit(struct check_settings *settings, const char *text)
+static int read_limit(const struct given *given)
 {
-	struct error err = { 0 };
+	struct check_settings *settings = given->request->plan.settings;
 
-	if (limits_parse(&settings->limits, text, &err) < 0)
-		usage_error("--limit: %s", err.text);
-	option_list("--limit", text, &settings->limit_texts);
+	if (limits_parse(&settings->limits, given->text, given->err) < 0)
+		return -1;
 	settings->plan.allows_processes = limits_given(&settings->limits, "busy").given;
 	settings->plan.allows_load = limit_is_off(limits_given(&settings->limits, "busy"));
+	return read_list(given);
 }
 
-static void reject_contradictions(const struct request *request)
+static void reject_contradictions(struct request *request)
 {
 	const struct check_settings *settings = request->plan.settings;
 	const struct plan *plan = &request->plan;
@@ -78,103 +63,40 @@ static void reject_contradictions(const struct request *request)
 		usage_error("--deadline would end the run before the --duration of the burn-in");
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): argp's type */
-static error_t parse(int key, char *arg, struct argp_state *state)
+static char *list_items(const struct request *request, const char *help)
 {
-	struct check_settings *settings = ((struct request *)state->input)->plan.settings;
+	autofree char *names = limits_names();
 
-	switch (key) {
-	case KEY_QUICK:
-		settings->plan.quick = true;
-		return 0;
-	case KEY_EXPECT_GPUS:
-		settings->expect_gpus = option_count("--expect-gpus", arg, 1, REPORT_GPU_LIMIT);
-		return 0;
-	case KEY_EXPECT_NICS:
-		settings->expect_nics = option_count("--expect-nics", arg, 1, REPORT_GPU_LIMIT);
-		return 0;
-	case KEY_BASELINE:
-		settings->baseline_path = arg;
-		return 0;
-	case KEY_LIMIT:
-		add_limit(settings, arg);
-		return 0;
-	case KEY_STRICT:
-		settings->strict = true;
-		return 0;
-	case KEY_BRIEF:
-		settings->brief = true;
-		return 0;
-	case KEY_FROM:
-		settings->from = arg;
-		return 0;
-	case KEY_DEADLINE:
-		((struct request *)state->input)->plan.deadline = option_seconds("--deadline", arg);
-		return 0;
-	case KEY_DURATION:
-		settings->plan.duration = option_duration(arg);
-		return 0;
-	case ARGP_KEY_END:
-		reject_contradictions(state->input);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	(void)request;
+	return xasprintf("%s%s", help, names);
 }
 
-static const struct argp_option own[] = {
-	{ .name = "quick",
-	  .key = KEY_QUICK,
-	  .doc = "Leave out the whole-memory test, the arithmetic and the peers" },
-	{ .name = "duration",
-	  .key = KEY_DURATION,
-	  .arg = "SECONDS",
-	  .doc = "Also burn in for this long, such as 600, 10m or 2h" },
-	{ .name = "deadline",
-	  .key = KEY_DEADLINE,
-	  .arg = "SECONDS",
-	  .doc = "End the whole run by then, and judge what was finished" },
-	{ .name = "expect-gpus",
-	  .key = KEY_EXPECT_GPUS,
-	  .arg = "N",
-	  .doc = "Fail if there are fewer" },
-	{ .name = "expect-nics",
-	  .key = KEY_EXPECT_NICS,
-	  .arg = "N",
-	  .doc = "Fail if fewer InfiniBand or RoCE ports are active" },
-	{ .name = "baseline",
-	  .key = KEY_BASELINE,
-	  .arg = "REPORT",
-	  .doc = "Also hold the rates to those of this report" },
-	{ .name = "limit",
-	  .key = KEY_LIMIT,
-	  .arg = "ITEM=VALUE",
-	  .doc = "Change a limit: copy=85, upload=70:50 (warn:fail) or peer=off. Repeatable. The "
-		 "items are:" },
-	{ .name = "strict", .key = KEY_STRICT, .doc = "Fail on warnings" },
-	{ .name = "brief", .key = KEY_BRIEF, .doc = "Print one line, fit for a drain reason" },
-	{ .name = "from",
-	  .key = KEY_FROM,
-	  .arg = "REPORT",
-	  .doc = "Judge a saved report instead of measuring; needs no driver" },
+#define OWN(member) SETTING(check_settings, member)
+
+static const struct option_row options[] = {
+	{ OPTION("--quick", NULL, read_on), OWN(plan.quick),
+	  .help = "Leave out the whole-memory test, the arithmetic and the peers" },
+	{ OPTION("--duration", "SECONDS", read_duration), OWN(plan.duration),
+	  .help = "Also burn in for this long, such as 600, 10m or 2h" },
+	{ OPTION("--deadline", "SECONDS", read_seconds), REQUEST(plan.deadline),
+	  .help = "End the whole run by then, and judge what was finished" },
+	{ OPTION("--expect-gpus", "N", read_count), OWN(expect_gpus), RANGE(1, REPORT_GPU_LIMIT),
+	  .help = "Fail if there are fewer" },
+	{ OPTION("--expect-nics", "N", read_count), OWN(expect_nics), RANGE(1, REPORT_GPU_LIMIT),
+	  .help = "Fail if fewer InfiniBand or RoCE ports are active" },
+	{ OPTION("--baseline", "REPORT", read_text), OWN(baseline_path), .input = true,
+	  .help = "Also hold the rates to those of this report" },
+	{ OPTION("--limit", "ITEM=VALUE", read_limit), OWN(limit_texts),
+	  .complete_help = list_items,
+	  .help = "Change a limit: copy=85, upload=70:50 (warn:fail) or peer=off. Repeatable. The "
+		  "items are:" },
+	{ OPTION("--strict", NULL, read_on), OWN(strict), .help = "Fail on warnings" },
+	{ OPTION("--brief", NULL, read_on), OWN(brief),
+	  .help = "Print one line, fit for a drain reason" },
+	{ OPTION("--from", "REPORT", read_text), OWN(from), .input = true,
+	  .help = "Judge a saved report instead of measuring; needs no driver" },
 	{ 0 },
 };
-
-/* argp frees it. */
-static char *list_items(int key, const char *text, void *input)
-{
-	autofree char *names = key == KEY_LIMIT ? limits_names() : xstrdup("");
-
-	(void)input;
-	return text ? xasprintf("%s%s", text, names) : NULL;
-}
-
-static const struct argp own_options = { .options = own,
-					 .parser = parse,
-					 .help_filter = list_items };
-
-static const struct argp *const options[] = { &own_options, &options_peak, OPTIONS_MEASURING,
-					      NULL };
 
 /* A job that is running must not lose its memory or its speed to a check. */
 static bool admits(json_t *gpu, const struct plan *plan)
@@ -313,7 +235,8 @@ static enum exit_status run(const struct request *request)
 const struct command command_check = {
 	.name = "check",
 	.summary = "Give each GPU a verdict, with the cause of what is wrong",
-	.options = options,
+	.own = { .rows = options, .finish = reject_contradictions },
+	.shared = { &options_peak, OPTIONS_MEASURING },
 	.settings_size = sizeof(struct check_settings),
 	.release = release,
 	.experiment = &check_experiment,

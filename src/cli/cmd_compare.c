@@ -3,21 +3,12 @@
 #include <malloc.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/hostlist.h"
 #include "base/message.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "judge/compare/compare.h"
 #include "judge/rules/limits.h"
 #include "report/load.h"
-
-enum {
-	KEY_EXPECT_HOSTS = KEY_LONG,
-	KEY_BAD_HOSTS,
-	KEY_LIMIT,
-	KEY_STRICT,
-};
 
 struct compare_settings {
 	struct compare_rules rules;
@@ -29,87 +20,56 @@ static void release(void *settings)
 	list_free(&((struct compare_settings *)settings)->rules.expected);
 }
 
-static unsigned parse_verdicts(const char *text)
+static int read_hosts(const struct given *given)
 {
-	scoped(list_free) struct list names = { 0 };
-	unsigned bits = 0;
-
-	option_list("--bad-hosts", text, &names);
-	for (size_t i = 0; i < names.count; i++) {
-		enum verdict verdict = verdict_named(names.items[i]);
-
-		if (verdict == VERDICT_PASS || strcmp(verdict_name(verdict), names.items[i]) != 0)
-			usage_error("--bad-hosts: '%s' is none of: fail unknown warn",
-				    names.items[i]);
-		bits |= 1U << verdict;
-	}
-	return bits;
+	return hostlist_read(given->text, given->to, given->err);
 }
 
-static void parse_limit(const char *text, struct limits *limits)
+static int read_verdict(const struct given *item)
 {
-	struct error err = { 0 };
+	enum verdict verdict = verdict_named(item->text);
 
-	if (limits_parse(limits, text, &err) < 0)
-		usage_error("--limit: %s", err.text);
+	if (verdict == VERDICT_PASS || strcmp(verdict_name(verdict), item->text) != 0)
+		return reject(item, "'%s' is none of: fail unknown warn", item->text);
+	*(unsigned *)item->to |= 1U << verdict;
+	return 0;
+}
+
+static int read_limit(const struct given *given)
+{
+	struct limits *limits = given->to;
+
+	if (limits_parse(limits, given->text, given->err) < 0)
+		return -1;
 	for (const struct rule *rule = rules; rule->name; rule++) {
 		struct limit limit = limits->items[rule - rules];
 		bool own = !strncmp(rule->name, "like-", 5) || !strncmp(rule->name, "baseline-", 9);
 
 		if (limit.given && !own && !limit_is_off(limit))
-			usage_error("--limit: compare can only turn %s off; 'gpusol check --from' "
-				    "judges a report under a new limit",
-				    rule->name);
+			return reject(given,
+				      "compare can only turn %s off; 'gpusol check --from' "
+				      "judges a report under a new limit",
+				      rule->name);
 	}
+	return 0;
 }
 
-static error_t parse(int key, char *arg, struct argp_state *state)
-{
-	struct compare_settings *settings = ((struct request *)state->input)->plan.settings;
-	struct error err = { 0 };
+#define OWN(member) SETTING(compare_settings, member)
 
-	switch (key) {
-	case KEY_EXPECT_HOSTS:
-		if (hostlist_read(arg, &settings->rules.expected, &err) < 0)
-			usage_error("--expect-hosts: %s", err.text);
-		return 0;
-	case KEY_BAD_HOSTS:
-		settings->bad_verdicts |= parse_verdicts(arg ? arg : verdict_name(VERDICT_FAIL));
-		return 0;
-	case KEY_LIMIT:
-		parse_limit(arg, &settings->rules.limits);
-		return 0;
-	case KEY_STRICT:
-		settings->rules.strict = true;
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static const struct argp_option choices[] = {
-	{ .name = "expect-hosts",
-	  .key = KEY_EXPECT_HOSTS,
-	  .arg = "FILE",
-	  .doc = "Name those of these hosts that sent no report; lines such as node[01-16]" },
-	{ .name = "bad-hosts",
-	  .key = KEY_BAD_HOSTS,
-	  .arg = "VERDICTS",
-	  .flags = OPTION_ARG_OPTIONAL,
-	  .doc = "Print only the hosts with these verdicts, as a list for scontrol: fail "
-		 "(default), unknown or warn" },
-	{ .name = "limit",
-	  .key = KEY_LIMIT,
-	  .arg = "ITEM=VALUE",
-	  .doc = "Change like-memory, like-link, baseline-memory or baseline-link, or turn an item "
-		 "of check off" },
-	{ .name = "strict", .key = KEY_STRICT, .doc = "Fail on warnings" },
+static const struct option_row options[] = {
+	{ OPTION("--expect-hosts", "FILE", read_hosts), OWN(rules.expected), .input = true,
+	  .help = "Name those of these hosts that sent no report; lines such as node[01-16]" },
+	{ OPTION("--bad-hosts", "VERDICTS", read_verdict), OWN(bad_verdicts), .each = true,
+	  .implied = "fail",
+	  .help = "Print only the hosts with these verdicts, as a list for scontrol: fail "
+		  "(default), unknown or warn" },
+	{ OPTION("--limit", "ITEM=VALUE", read_limit), OWN(rules.limits),
+	  .help = "Change like-memory, like-link, baseline-memory or baseline-link, or turn an "
+		  "item "
+		  "of check off" },
+	{ OPTION("--strict", NULL, read_on), OWN(rules.strict), .help = "Fail on warnings" },
 	{ 0 },
 };
-
-static const struct argp own_options = { .options = choices, .parser = parse };
-
-static const struct argp *const options[] = { &own_options, &options_output, NULL };
 
 struct gathering {
 	struct fleet fleet;
@@ -199,7 +159,7 @@ static char *bad_hosts(const struct fleet *fleet, unsigned verdicts)
 					: allocated(strndup(host->name, strcspn(host->name, ".")));
 
 		if (hostlist_allows(name))
-			array_append(names.items, names.count, xstrdup(name));
+			list_add(&names, name);
 		else
 			message("host '%s' is left out: Slurm would misread its name", host->name);
 	}
@@ -284,7 +244,8 @@ const struct command command_compare = {
 	.name = "compare",
 	.summary = "Find the outliers or the changes in reports; needs no driver",
 	.arguments = "FILE|DIR...",
-	.options = options,
+	.own = { .rows = options },
+	.shared = { &options_output },
 	.settings_size = sizeof(struct compare_settings),
 	.release = release,
 	.run = run,

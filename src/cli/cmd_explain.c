@@ -2,10 +2,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/file.h"
 #include "base/message.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "judge/explain/explain.h"
 #include "logs/reader.h"
@@ -13,62 +11,31 @@
 
 #define FIGURE_LIMIT 256
 
-enum {
-	KEY_LINK = KEY_LONG,
-	KEY_BATCH,
-	KEY_REPORT,
-};
-
 struct settings {
 	struct link link;
 	unsigned batch;
 	const char *report;
 };
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): argp's prototype */
-static error_t parse(int key, char *arg, struct argp_state *state)
+static void start(void *settings)
 {
-	struct settings *settings = ((struct request *)state->input)->plan.settings;
-	struct error err = { 0 };
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		*settings = (struct settings){ .link = link_none(), .batch = 1 };
-		return 0;
-	case KEY_LINK:
-		if (link_parse(arg, &settings->link, &err) < 0)
-			usage_error("--link: %s", err.text);
-		return 0;
-	case KEY_BATCH:
-		settings->batch = option_count("--batch", arg, 1, BATCH_LIMIT);
-		return 0;
-	case KEY_REPORT:
-		settings->report = arg;
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	*(struct settings *)settings = (struct settings){ .link = link_none(), .batch = 1 };
 }
 
-static const struct argp_option facts[] = {
-	{ .name = "link",
-	  .key = KEY_LINK,
-	  .arg = "LINK",
-	  .doc = "The link's rate, such as 50 (GB/s) and 400Gb/s, or its name, such as pcie5x16" },
-	{ .name = "batch",
-	  .key = KEY_BATCH,
-	  .arg = "COUNT",
-	  .doc = "The blocks that were submitted together (default: 1)" },
-	{ .name = "report",
-	  .key = KEY_REPORT,
-	  .arg = "FILE",
-	  .doc = "Set the figures beside this saved sweep" },
+static int read_link(const struct given *given)
+{
+	return link_parse(given->text, given->to, given->err);
+}
+
+static const struct option_row options[] = {
+	{ OPTION("--link", "LINK", read_link), SETTING(settings, link),
+	  .help = "The link's rate, such as 50 (GB/s) and 400Gb/s, or its name, such as pcie5x16" },
+	{ OPTION("--batch", "COUNT", read_count), SETTING(settings, batch), RANGE(1, BATCH_LIMIT),
+	  .help = "The blocks that were submitted together (default: 1)" },
+	{ OPTION("--report", "FILE", read_text), SETTING(settings, report), .input = true,
+	  .help = "Set the figures beside this saved sweep" },
 	{ 0 },
 };
-
-static const struct argp own_options = { .options = facts, .parser = parse };
-
-static const struct argp *const options[] = { &own_options, &options_output, NULL };
 
 /* As a tool prints a rate that is too low for its decimals: "0.00", with or without a unit. */
 static bool is_zero(const char *text)
@@ -88,11 +55,13 @@ static struct figure read_figure(const char *text, unsigned batch)
 {
 	const char *value = strchr(text, '=') + 1;
 	autofree char *size = allocated(strndup(text, (size_t)(value - 1 - text)));
-	struct figure figure = { .bytes = option_size(text, size), .batch = batch };
+	struct figure figure = { .batch = batch };
 	struct error err = { 0 };
 	struct rate rate = { 0 };
 	double seconds;
 
+	if (parse_size(size, &figure.bytes, &err) < 0)
+		usage_error("%s: %s", text, err.text);
 	if (!figure.bytes)
 		usage_error("%s: the size must be above zero", text);
 	if (parse_latency(value, &seconds)) {
@@ -186,7 +155,8 @@ const struct command command_explain = {
 	.name = "explain",
 	.summary = "Say whether another tool's output is normal; needs no driver",
 	.arguments = "FILE...\nSIZE=RATE...",
-	.options = options,
+	.own = { .rows = options, .start = start },
+	.shared = { &options_output },
 	.settings_size = sizeof(struct settings),
 	.run = run,
 };

@@ -1,24 +1,34 @@
-#include "cli/link_options.h"
+#include <strings.h>
+
+#include "cli/command.h"
 #include "experiments/links/host.h"
 #include "judge/host.h"
 
-enum {
-	KEY_DIRECTION = KEY_LONG,
-	KEY_MEMORY,
-	KEY_NO_TOGETHER,
-};
-
-static void add_memory(struct host_settings *settings, const char *text)
+static void start(void *memory)
 {
-	bool chosen[] = { settings->pinned, settings->pageable };
+	struct host_settings *settings = memory;
 
-	option_either("--memory", text, "pinned", "pageable", chosen);
-	settings->pinned = chosen[0];
-	settings->pageable = chosen[1];
+	settings->crossing.sampling = SAMPLING_FINE;
+	settings->every_node = settings->alone = settings->together = true;
 }
 
-static void finish(struct host_settings *settings, const struct plan *plan)
+static int read_memory(const struct given *item)
 {
+	struct host_settings *settings = item->request->plan.settings;
+
+	if (!strcasecmp(item->text, "pinned"))
+		settings->pinned = true;
+	else if (!strcasecmp(item->text, "pageable"))
+		settings->pageable = true;
+	else
+		return reject(item, "'%s' is neither pinned nor pageable", item->text);
+	return 0;
+}
+
+static void finish(struct request *request)
+{
+	const struct plan *plan = &request->plan;
+	struct host_settings *settings = plan->settings;
 	bool by_driver = !plan->method_count;
 
 	for (size_t i = 0; i < plan->method_count; i++)
@@ -29,56 +39,22 @@ static void finish(struct host_settings *settings, const struct plan *plan)
 		settings->pinned = settings->pageable = true;
 }
 
-static error_t parse(int key, char *arg, struct argp_state *state)
-{
-	const struct plan *plan = &((struct request *)state->input)->plan;
-	struct host_settings *settings = plan->settings;
-
-	switch (key) {
-	case ARGP_KEY_INIT:
-		settings->crossing.sampling = SAMPLING_FINE;
-		settings->every_node = settings->alone = settings->together = true;
-		return 0;
-	case KEY_DIRECTION:
-		option_either("--direction", arg, "h2d", "d2h", settings->crossing.directions);
-		return 0;
-	case KEY_MEMORY:
-		add_memory(settings, arg);
-		return 0;
-	case KEY_NO_TOGETHER:
-		settings->together = false;
-		return 0;
-	case ARGP_KEY_SUCCESS:
-		finish(settings, plan);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static const struct argp_option choices[] = {
-	{ .name = "direction",
-	  .key = KEY_DIRECTION,
-	  .arg = "LIST",
-	  .doc = "h2d (upload) or d2h (download); default: both" },
-	{ .name = "memory",
-	  .key = KEY_MEMORY,
-	  .arg = "LIST",
-	  .doc = "pinned or pageable; default: both" },
-	{ .name = "no-together", .key = KEY_NO_TOGETHER, .doc = "Leave out all GPUs at once" },
+static const struct option_row options[] = {
+	{ OPTION("--direction", "LIST", read_either), SETTING(crossing_settings, directions),
+	  .each = true, .either = { "h2d", "d2h" },
+	  .help = "h2d (upload) or d2h (download); default: both" },
+	{ OPTION("--memory", "LIST", read_memory), .each = true,
+	  .help = "pinned or pageable; default: both" },
+	{ OPTION("--no-together", NULL, read_off), SETTING(host_settings, together),
+	  .help = "Leave out all GPUs at once" },
 	{ 0 },
-};
-
-static const struct argp own_options = { .options = choices, .parser = parse };
-
-static const struct argp *const options[] = {
-	&own_options, &options_crossing, &options_size, &options_methods, OPTIONS_MEASURING, NULL,
 };
 
 const struct command command_host = {
 	.name = "host",
 	.summary = "Measure uploads and downloads against the host link",
-	.options = options,
+	.own = { .rows = options, .start = start, .finish = finish },
+	.shared = { &options_crossing, &options_size, &options_methods, OPTIONS_MEASURING },
 	.settings_size = sizeof(struct host_settings),
 	.refuses = refuse_all_but_copies,
 	.experiment = &host_experiment,

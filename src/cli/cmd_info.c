@@ -1,9 +1,5 @@
-#include "cli/options.h"
+#include "cli/command.h"
 #include "experiments/info.h"
-
-static const struct argp *const options[] = {
-	&options_gpus, &options_peak, &options_timeout, &options_output, NULL,
-};
 
 /* Listing the GPUs, which every run starts with, finds all that there is to show. */
 static const struct experiment nothing_more = { .lists_ports = true };
@@ -11,7 +7,7 @@ static const struct experiment nothing_more = { .lists_ports = true };
 const struct command command_info = {
 	.name = "info",
 	.summary = "Show each GPU, its peak, its link and the CPUs near it",
-	.options = options,
+	.shared = { &options_gpus, &options_peak, &options_timeout, &options_output },
 	.experiment = &nothing_more,
 	.conclude = info_tabulate,
 };

@@ -1,47 +1,27 @@
-#include "cli/options.h"
+#include "cli/command.h"
 #include "experiments/health/memory.h"
 #include "judge/memory.h"
 
-static error_t parse(int key, char *arg, struct argp_state *state)
+static int read_region(const struct given *given)
 {
-	struct plan *plan = &((struct request *)state->input)->plan;
-	struct memory_settings *settings = plan->settings;
-
-	switch (key) {
-	case 's':
-		settings->region_bytes = option_size("--size", arg);
-		if (!settings->region_bytes)
-			usage_error("--size: a region cannot be empty");
-		return 0;
-	case KEY_LONG:
-		settings->duration = option_duration(arg);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	if (read_size(given) < 0)
+		return -1;
+	return *(uint64_t *)given->to ? 0 : reject(given, "a region cannot be empty");
 }
 
-static const struct argp_option own[] = {
-	{ .name = "size",
-	  .key = 's',
-	  .arg = "BYTES",
-	  .doc = "The size of a region (default: about 1/32 of the memory)" },
-	{ .name = "duration",
-	  .key = KEY_LONG,
-	  .arg = "SECONDS",
-	  .doc = "Then soak the memory with verified copies for this long" },
+static const struct option_row options[] = {
+	{ OPTION("--size", "BYTES", read_region), SETTING(memory_settings, region_bytes),
+	  .letter = 's', .help = "The size of a region (default: about 1/32 of the memory)" },
+	{ OPTION("--duration", "SECONDS", read_duration), SETTING(memory_settings, duration),
+	  .help = "Then soak the memory with verified copies for this long" },
 	{ 0 },
 };
-
-static const struct argp own_options = { .options = own, .parser = parse };
-
-static const struct argp *const options[] = { &own_options, &options_peak, OPTIONS_MEASURING,
-					      NULL };
 
 const struct command command_memory = {
 	.name = "memory",
 	.summary = "Write and verify all free device memory, and soak it",
-	.options = options,
+	.own = { .rows = options },
+	.shared = { &options_peak, OPTIONS_MEASURING },
 	.settings_size = sizeof(struct memory_settings),
 	.experiment = &memory_experiment,
 	.conclude = memory_conclude,

@@ -3,7 +3,6 @@
 
 #include "base/message.h"
 #include "cli/collect.h"
-#include "cli/options.h"
 #include "experiments/sweep/net.h"
 #include "judge/net.h"
 #include "run/pairing.h"
@@ -12,34 +11,31 @@
 #define USUAL_BATCH_BYTES (64 * MIB)
 #define SPACES " \t\r\n"
 
-enum {
-	KEY_LISTEN = KEY_LONG,
-	KEY_CONNECT,
-	KEY_MEMORY,
-	KEY_ROUNDS,
-	KEY_PORT,
-};
-
-static void add_method(struct plan *plan, const struct method *method)
+static int read_method(const struct given *item)
 {
-	for (size_t i = 0; i < plan->method_count; i++)
-		if (plan->methods[i].method == method)
-			return;
-	array_append(plan->methods, plan->method_count, ((struct means){ .method = method }));
+	bool puts = !strcasecmp(item->text, method_put.name);
+
+	if (!puts && strcasecmp(item->text, method_get.name) != 0)
+		return reject(item, "'%s' is none of: put get", item->text);
+	plan_add_method(item->to, (struct means){ .method = puts ? &method_put : &method_get });
+	return 0;
 }
 
-static void add_methods(struct plan *plan, const char *text)
+/* Its place says which side this is. */
+static int read_address(const struct given *given)
 {
-	scoped(list_free) struct list names = { 0 };
+	struct net_settings *settings = given->request->plan.settings;
 
-	option_list("--method", text, &names);
-	for (size_t i = 0; i < names.count; i++) {
-		bool puts = !strcasecmp(names.items[i], method_put.name);
+	return address_parse(given->text, &settings->address, given->err) < 0 ? -1 : read_on(given);
+}
 
-		if (!puts && strcasecmp(names.items[i], method_get.name) != 0)
-			usage_error("--method: '%s' is none of: put get", names.items[i]);
-		add_method(plan, puts ? &method_put : &method_get);
-	}
+static int read_memory(const struct given *given)
+{
+	if (!strcasecmp(given->text, "host"))
+		return read_on(given);
+	if (!strcasecmp(given->text, "gpu"))
+		return read_off(given);
+	return reject(given, "'%s' is none of: gpu host", given->text);
 }
 
 /* White space around it is what a file or a paste leaves, and no part of it. */
@@ -86,15 +82,18 @@ static void find_peers(struct net_settings *settings)
 					    : rounds_needed(count);
 }
 
-static void finish(struct plan *plan)
+static void finish(struct request *request)
 {
+	struct plan *plan = &request->plan;
 	struct net_settings *settings = plan->settings;
 	struct error err = { 0 };
 
 	if (plan->host_only && plan->gpus.count)
 		usage_error("--gpu contradicts --memory host");
-	if (!plan->method_count)
-		add_methods(plan, "put,get");
+	if (!plan->method_count) {
+		plan_add_method(plan, (struct means){ .method = &method_put });
+		plan_add_method(plan, (struct means){ .method = &method_get });
+	}
 	sweep_add_path(&settings->sweep, &path_net);
 	if (sweep_complete_plan(plan, USUAL_BATCH_BYTES, &err) < 0)
 		usage_error("%s", err.text);
@@ -102,68 +101,23 @@ static void finish(struct plan *plan)
 	settings->secret = read_secret();
 }
 
-static error_t parse(int key, char *arg, struct argp_state *state)
-{
-	struct plan *plan = &((struct request *)state->input)->plan;
-	struct net_settings *settings = plan->settings;
-	struct error err = { 0 };
+#define OWN(member) SETTING(net_settings, member)
 
-	switch (key) {
-	case KEY_LISTEN:
-	case KEY_CONNECT:
-		if (address_parse(arg, &settings->address, &err) < 0)
-			usage_error("%s: %s", key == KEY_LISTEN ? "--listen" : "--connect",
-				    err.text);
-		*(key == KEY_LISTEN ? &settings->listens : &settings->connects) = true;
-		return 0;
-	case KEY_MEMORY:
-		plan->host_only = !strcasecmp(arg, "host");
-		if (!plan->host_only && strcasecmp(arg, "gpu") != 0)
-			usage_error("--memory: '%s' is none of: gpu host", arg);
-		return 0;
-	case 'm':
-		add_methods(plan, arg);
-		return 0;
-	case KEY_ROUNDS:
-		settings->rounds = option_count("--rounds", arg, 1, INDEX_LIMIT);
-		return 0;
-	case KEY_PORT:
-		settings->first_port = option_count("--port", arg, 1, UINT16_MAX - RANK_PORTS + 1);
-		return 0;
-	case ARGP_KEY_SUCCESS:
-		finish(plan);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static const struct argp_option choices[] = {
-	{ .name = "listen",
-	  .key = KEY_LISTEN,
-	  .arg = "HOST:PORT",
-	  .doc = "Wait at this address for a peer that knows GPUSOL_SECRET, and lend it memory" },
-	{ .name = "connect",
-	  .key = KEY_CONNECT,
-	  .arg = "HOST:PORT",
-	  .doc = "Measure against the listener at this address" },
-	{ .name = "memory", .key = KEY_MEMORY, .arg = "KIND", .doc = "gpu (default) or host" },
-	{ .name = "method", .key = 'm', .arg = "LIST", .doc = "put or get (default: both)" },
-	{ .name = "rounds",
-	  .key = KEY_ROUNDS,
-	  .arg = "COUNT",
-	  .doc = "Under srun, the rounds of pairings (default: enough for two partners each)" },
-	{ .name = "port",
-	  .key = KEY_PORT,
-	  .arg = "PORT",
-	  .doc = "Under srun, the first of the 16 ports that the nodes listen on" },
+static const struct option_row options[] = {
+	{ OPTION("--listen", "HOST:PORT", read_address), OWN(listens),
+	  .help = "Wait at this address for a peer that knows GPUSOL_SECRET, and lend it memory" },
+	{ OPTION("--connect", "HOST:PORT", read_address), OWN(connects),
+	  .help = "Measure against the listener at this address" },
+	{ OPTION("--memory", "KIND", read_memory), REQUEST(plan.host_only),
+	  .help = "gpu (default) or host" },
+	{ OPTION("--method", "LIST", read_method), REQUEST(plan), .letter = 'm', .each = true,
+	  .help = "put or get (default: both)" },
+	{ OPTION("--rounds", "COUNT", read_count), OWN(rounds), RANGE(1, INDEX_LIMIT),
+	  .help = "Under srun, the rounds of pairings (default: enough for two partners each)" },
+	{ OPTION("--port", "PORT", read_count), OWN(first_port),
+	  RANGE(1, UINT16_MAX - RANK_PORTS + 1),
+	  .help = "Under srun, the first of the 16 ports that the nodes listen on" },
 	{ 0 },
-};
-
-static const struct argp own_options = { .options = choices, .parser = parse };
-
-static const struct argp *const options[] = {
-	&own_options, &options_size, &options_batches, OPTIONS_MEASURING, NULL,
 };
 
 static void release(void *own)
@@ -197,7 +151,8 @@ static const struct experiment experiment = {
 const struct command command_net = {
 	.name = "net",
 	.summary = "Measure puts and gets between nodes, through UCX",
-	.options = options,
+	.own = { .rows = options, .finish = finish },
+	.shared = { &options_size, &options_batches, OPTIONS_MEASURING },
 	.settings_size = sizeof(struct net_settings),
 	.release = release,
 	.experiment = &experiment,

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "cli/collect.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "cli/saved.h"
 #include "experiments/streams/blocking.h"
@@ -20,46 +19,42 @@
 /* Well below the watchdog of a GPU that drives a display. */
 #define KERNEL_MS_LIMIT 1000
 
-enum {
-	KEY_THREADS = KEY_LONG,
-	KEY_CONCURRENT,
-	KEY_JOBS,
-	KEY_KERNEL_MS,
-	KEY_STRAY_PCT,
-	KEY_BEHIND_SIZE,
-	KEY_ONLY,
-	KEY_TRACE,
-};
-
-static double option_up_to(const char *option, const char *text, double most)
+static int read_percent(const struct given *given)
 {
-	double value = option_positive(option, text);
-
-	if (value > most)
-		usage_error("%s: '%s' is more than %g", option, text, most);
-	return value;
-}
-
-static double option_percent(const char *option, const char *text)
-{
-	autofree char *number = xstrdup(text);
+	autofree char *number = xstrdup(given->text);
 	char *sign = strchr(number, '%');
+	struct given bare = *given;
 
 	if (sign && sign > number && !sign[1])
 		*sign = '\0';
-	return option_up_to(option, number, 100);
+	bare.text = number;
+	return read_positive(&bare);
 }
 
-static const struct table *table_named(const char *name)
+static int read_large_size(const struct given *given)
 {
-	for (const struct table *const *table = streams_experiment.tables; *table; table++)
-		if (!strcasecmp(name, (*table)->name))
-			return *table;
-	usage_error("--only: '%s' is neither streams nor blocking", name);
+	if (read_size(given) < 0)
+		return -1;
+	if (*(uint64_t *)given->to <= SMALL_BYTES)
+		return reject(given, "'%s' is no larger than the small copy, %s", given->text,
+			      format_size(SMALL_BYTES).text);
+	return 0;
 }
 
-static void complete(const struct request *request, struct streams_settings *settings)
+static int read_table(const struct given *given)
 {
+	const struct table *const *table = streams_experiment.tables;
+
+	while (*table && strcasecmp(given->text, (*table)->name) != 0)
+		table++;
+	*(const struct table **)given->to = *table;
+	return *table ? 0 : reject(given, "'%s' is neither streams nor blocking", given->text);
+}
+
+static void finish(struct request *request)
+{
+	struct streams_settings *settings = request->plan.settings;
+
 	if (!settings->threads.count)
 		array_append(settings->threads.values, settings->threads.count, DEFAULT_THREADS);
 	for (size_t i = 0; i < settings->threads.count; i++) {
@@ -82,87 +77,27 @@ static void complete(const struct request *request, struct streams_settings *set
 			usage_error("--trace and --output both name %s", settings->trace);
 }
 
-static error_t parse(int key, char *arg, struct argp_state *state)
-{
-	const struct request *request = state->input;
-	struct streams_settings *settings = request->plan.settings;
+#define OWN(member) SETTING(streams_settings, member)
 
-	switch (key) {
-	case KEY_THREADS:
-		option_counts("--threads", arg, &settings->threads);
-		return 0;
-	case KEY_CONCURRENT:
-		settings->concurrent = option_count("--concurrent", arg, 1, TEAM_LIMIT);
-		return 0;
-	case KEY_JOBS:
-		settings->jobs = option_count("--jobs", arg, 1, JOB_LIMIT);
-		return 0;
-	case KEY_KERNEL_MS:
-		settings->kernel_ms = option_up_to("--kernel-ms", arg, KERNEL_MS_LIMIT);
-		return 0;
-	case KEY_STRAY_PCT:
-		settings->stray_pct = option_percent("--stray-pct", arg);
-		return 0;
-	case KEY_BEHIND_SIZE:
-		settings->behind_bytes = option_size("--behind-size", arg);
-		if (settings->behind_bytes <= SMALL_BYTES)
-			usage_error("--behind-size: '%s' is no larger than the small copy, %s", arg,
-				    format_size(SMALL_BYTES).text);
-		return 0;
-	case KEY_ONLY:
-		settings->only = table_named(arg);
-		return 0;
-	case KEY_TRACE:
-		settings->trace = arg;
-		return 0;
-	case ARGP_KEY_END:
-		complete(request, settings);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
-}
-
-static const struct argp_option own[] = {
-	{ .name = "threads",
-	  .key = KEY_THREADS,
-	  .arg = "COUNTS",
-	  .doc = "Threads that run jobs: 12, a list 1,3 or a doubling range 1:16 (default: 3)" },
-	{ .name = "concurrent",
-	  .key = KEY_CONCURRENT,
-	  .arg = "COUNT",
-	  .doc = "How many of the threads may use the GPU at once (default: all)" },
-	{ .name = "jobs",
-	  .key = KEY_JOBS,
-	  .arg = "COUNT",
-	  .doc = "Jobs in a round (default: 24, rounded up to a multiple of the threads)" },
-	{ .name = "kernel-ms",
-	  .key = KEY_KERNEL_MS,
-	  .arg = "MS",
-	  .doc = "How long a job's kernel takes (default: 0.3)" },
-	{ .name = "stray-pct",
-	  .key = KEY_STRAY_PCT,
-	  .arg = "PERCENT",
-	  .doc = "The share of launches on the legacy stream in stray-legacy (default: 10)" },
-	{ .name = "behind-size",
-	  .key = KEY_BEHIND_SIZE,
-	  .arg = "BYTES",
-	  .doc = "The large copy that small ones wait behind (default: 4G local, else 512M)" },
-	{ .name = "only",
-	  .key = KEY_ONLY,
-	  .arg = "TABLE",
-	  .doc = "Measure one table: streams or blocking" },
-	{ .name = "trace",
-	  .key = KEY_TRACE,
-	  .arg = "FILE",
-	  .doc = "Save the jobs' timelines, for Perfetto" },
+static const struct option_row options[] = {
+	{ OPTION("--threads", "COUNTS", read_counts), OWN(threads),
+	  .help = "Threads that run jobs: 12, a list 1,3 or a doubling range 1:16 (default: 3)" },
+	{ OPTION("--concurrent", "COUNT", read_count), OWN(concurrent), RANGE(1, TEAM_LIMIT),
+	  .help = "How many of the threads may use the GPU at once (default: all)" },
+	{ OPTION("--jobs", "COUNT", read_count), OWN(jobs), RANGE(1, JOB_LIMIT),
+	  .help = "Jobs in a round (default: 24, rounded up to a multiple of the threads)" },
+	{ OPTION("--kernel-ms", "MS", read_positive), OWN(kernel_ms), .most = KERNEL_MS_LIMIT,
+	  .help = "How long a job's kernel takes (default: 0.3)" },
+	{ OPTION("--stray-pct", "PERCENT", read_percent), OWN(stray_pct), .most = 100,
+	  .help = "The share of launches on the legacy stream in stray-legacy (default: 10)" },
+	{ OPTION("--behind-size", "BYTES", read_large_size), OWN(behind_bytes),
+	  .help = "The large copy that small ones wait behind (default: 4G local, else 512M)" },
+	{ OPTION("--only", "TABLE", read_table), OWN(only),
+	  .help = "Measure one table: streams or blocking" },
+	{ OPTION("--trace", "FILE", read_text), OWN(trace),
+	  .help = "Save the jobs' timelines, for Perfetto" },
 	{ 0 },
 };
-
-static const struct argp own_options = { .options = own, .parser = parse };
-
-static const struct argp *const options[] = { &own_options, &options_size, OPTIONS_MEASURING,
-					      NULL };
 
 /* Without a timeline the file stays as it was, and the rows say why. */
 static int save_trace(const char *path, json_t *report, struct error *err)
@@ -211,7 +146,8 @@ static void release(void *settings)
 const struct command command_streams = {
 	.name = "streams",
 	.summary = "Show what serialises streams, and what frees them",
-	.options = options,
+	.own = { .rows = options, .finish = finish },
+	.shared = { &options_size, OPTIONS_MEASURING },
 	.settings_size = sizeof(struct streams_settings),
 	.release = release,
 	.experiment = &streams_experiment,

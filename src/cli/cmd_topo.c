@@ -1,5 +1,4 @@
 #include "base/message.h"
-#include "cli/options.h"
 #include "cli/output.h"
 #include "experiments/health/ports.h"
 #include "experiments/topology.h"
@@ -9,28 +8,10 @@ struct settings {
 	const char *input;
 };
 
-static error_t parse(int key, char *arg, struct argp_state *state)
-{
-	struct settings *settings = ((struct request *)state->input)->plan.settings;
-
-	if (key != 'i')
-		return ARGP_ERR_UNKNOWN;
-	settings->input = arg;
-	return 0;
-}
-
-static const struct argp_option input[] = {
-	{ .name = "input",
-	  .key = 'i',
-	  .arg = "FILE.xml",
-	  .doc = "Show a machine saved by hwloc's lstopo instead of this one" },
+static const struct option_row options[] = {
+	{ OPTION("--input", "FILE.xml", read_text), SETTING(settings, input), .letter = 'i',
+	  .input = true, .help = "Show a machine saved by hwloc's lstopo instead of this one" },
 	{ 0 },
-};
-
-static const struct argp own_options = { .options = input, .parser = parse };
-
-static const struct argp *const options[] = {
-	&own_options, &options_gpus, &options_placement, &options_output, NULL,
 };
 
 static bool is_listed(const json_t *gpus, struct pci_address address)
@@ -121,7 +102,8 @@ static enum exit_status run(const struct request *request)
 const struct command command_topo = {
 	.name = "topo",
 	.summary = "Show the path from each NUMA node to its GPUs; needs no driver",
-	.options = options,
+	.own = { .rows = options },
+	.shared = { &options_gpus, &options_placement, &options_output },
 	.settings_size = sizeof(struct settings),
 	.run = run,
 };

@@ -1,8 +1,7 @@
 /* The commands, and a command line as parsed for one. */
 #pragma once
 
-#include <argp.h>
-
+#include "cli/options.h"
 #include "gpu/user_ptx.h"
 #include "render/render.h"
 #include "run/run.h"
@@ -11,6 +10,7 @@ struct request {
 	const struct command *command;
 	char *const *argv;           /* as typed */
 	struct list arguments;       /* what is not an option */
+	struct list inputs;          /* the arguments, and the files that options name to be read */
 	const struct format *format; /* for standard output */
 	bool details;                /* whether the format "table" leaves nothing out */
 	struct list outputs;         /* files to save as well */
@@ -23,9 +23,9 @@ struct request {
 struct command {
 	const char *name;
 	const char *summary;
-	const char *arguments; /* for the usage line; NULL if it takes none */
-	/* Ends with NULL. The input of each parser is the request. */
-	const struct argp *const *options;
+	const char *arguments;   /* for the usage line; NULL if it takes none */
+	struct option_group own; /* counts as the first group */
+	const struct option_group *shared[12];
 	/* Of plan.settings, which starts as zeros. */
 	size_t settings_size;
 	/* Frees what the settings hold. May be absent. */
@@ -66,7 +66,14 @@ extern const struct command command_report;
 
 /* Exits after --help and --version, and with EXIT_USAGE after a mistake. */
 void request_parse(struct request *request, int argc, char **argv);
+void request_add_argument(struct request *request, const char *text);
 void request_free(struct request *request);
 
 /* Starts the report of this request. */
 json_t *request_new_report(const struct request *request);
+
+/* Does nothing if the plan has it already. */
+void plan_add_method(struct plan *plan, struct means means);
+
+/* The `refuses` of a command that measures only copies. */
+const char *refuse_all_but_copies(const struct means *means);

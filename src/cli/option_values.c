@@ -1,9 +1,8 @@
-/* The values of options. */
+/* The readers that rows of options share. */
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/message.h"
 #include "cli/options.h"
 #include "process/child.h"
@@ -22,62 +21,79 @@ void usage_error(const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
-uint64_t option_size(const char *option, const char *text)
+int read_on(const struct given *given)
 {
-	struct error err = { 0 };
-	uint64_t bytes;
-
-	if (parse_size(text, &bytes, &err) < 0)
-		usage_error("%s: %s", option, err.text);
-	return bytes;
+	*(bool *)given->to = true;
+	return 0;
 }
 
-double option_positive(const char *option, const char *text)
+int read_off(const struct given *given)
 {
-	struct error err = { 0 };
-	double value;
-
-	if (parse_positive(text, &value, &err) < 0)
-		usage_error("%s: %s", option, err.text);
-	return value;
+	*(bool *)given->to = false;
+	return 0;
 }
 
-double option_seconds(const char *option, const char *text)
+int read_text(const struct given *given)
 {
-	struct error err = { 0 };
-	double seconds = 0;
-
-	if (parse_seconds(text, &seconds, &err) < 0)
-		usage_error("%s: %s", option, err.text);
-	return seconds;
+	*(const char **)given->to = given->text;
+	return 0;
 }
 
-double option_duration(const char *text)
+int read_list(const struct given *given)
 {
-	double seconds = option_seconds("--duration", text);
-
-	if (seconds > 30 * 24 * 3600.0)
-		usage_error("--duration: '%s' is more than 30 days", text);
-	return seconds;
+	return parse_list(given->text, given->to, given->err);
 }
 
-unsigned option_count(const char *option, const char *text, unsigned least, unsigned most)
+int read_either(const struct given *given)
 {
-	struct error ignored = { 0 };
+	const char *const *words = given->row->either;
+	bool second = !strcasecmp(given->text, words[1]);
+
+	if (!second && strcasecmp(given->text, words[0]) != 0)
+		return reject(given, "'%s' is neither %s nor %s", given->text, words[0], words[1]);
+	((bool *)given->to)[second] = true;
+	return 0;
+}
+
+int read_size(const struct given *given)
+{
+	return parse_size(given->text, given->to, given->err);
+}
+
+int read_positive(const struct given *given)
+{
+	if (parse_positive(given->text, given->to, given->err) < 0)
+		return -1;
+	if (given->row->most && *(double *)given->to > given->row->most)
+		return reject(given, "'%s' is more than %u", given->text, given->row->most);
+	return 0;
+}
+
+int read_seconds(const struct given *given)
+{
+	return parse_seconds(given->text, given->to, given->err);
+}
+
+int read_duration(const struct given *given)
+{
+	if (read_seconds(given) < 0)
+		return -1;
+	if (*(double *)given->to > 30 * 24 * 3600.0)
+		return reject(given, "'%s' is more than 30 days", given->text);
+	return 0;
+}
+
+int read_count(const struct given *given)
+{
+	const struct option_row *row = given->row;
 	uint64_t count;
 
-	if (parse_size(text, &count, &ignored) < 0 || count < least || count > most)
-		usage_error("%s: '%s' is not a whole number from %u to %u", option, text, least,
-			    most);
-	return (unsigned)count;
-}
-
-static void add_numbers(const char *option, const char *text, struct numbers *numbers)
-{
-	struct error err = { 0 };
-
-	if (parse_sizes(text, numbers, &err) < 0)
-		usage_error("%s: %s", option, err.text);
+	if (parse_size(given->text, &count, &(struct error){ 0 }) < 0 || count < row->least ||
+	    count > row->most)
+		return reject(given, "'%s' is not a whole number from %u to %u", given->text,
+			      row->least, row->most);
+	*(unsigned *)given->to = (unsigned)count;
+	return 0;
 }
 
 /* Much of the world writes one and a half as 1,5. In "8,64,1K" the commas can only be a list's. */
@@ -105,33 +121,24 @@ static void remark_on_decimal_comma(const char *option, const char *text)
 	}
 }
 
-void option_sizes(const char *option, const char *text, struct numbers *sizes)
+int read_sizes(const struct given *given)
 {
 	/* Each worker parses the same command line again. */
 	if (strcmp(program_invocation_name, WORKER_NAME) != 0)
-		remark_on_decimal_comma(option, text);
-	add_numbers(option, text, sizes);
+		remark_on_decimal_comma(given->row->name, given->text);
+	return parse_sizes(given->text, given->to, given->err);
 }
 
-void option_counts(const char *option, const char *text, struct numbers *counts)
+int read_counts(const struct given *given)
 {
-	autofree char *copy = xstrdup(text);
+	autofree char *copy = xstrdup(given->text);
 	char *rest = copy;
-	struct error ignored = { 0 };
-	uint64_t count;
 
 	for (const char *word; (word = strsep(&rest, ",:"));)
-		if (parse_size(word, &count, &ignored) < 0)
-			usage_error("%s: '%s' is not a count, a list such as 1,3 or a doubling "
-				    "range such as 1:16",
-				    option, text);
-	add_numbers(option, text, counts);
-}
-
-void option_list(const char *option, const char *text, struct list *list)
-{
-	struct error err = { 0 };
-
-	if (parse_list(text, list, &err) < 0)
-		usage_error("%s: %s", option, err.text);
+		if (parse_size(word, &(uint64_t){ 0 }, &(struct error){ 0 }) < 0)
+			return reject(given,
+				      "'%s' is not a count, a list such as 1,3 or a doubling "
+				      "range such as 1:16",
+				      given->text);
+	return parse_sizes(given->text, given->to, given->err);
 }

@@ -8,16 +8,9 @@
 
 #include "base/message.h"
 #include "base/text.h"
-#include "cli/options.h"
 #include "render/prose.h"
 
 #define HOST_NAME_LIMIT 255
-
-enum {
-	KEY_JSON = KEY_LONG,
-	KEY_DETAILS,
-	KEY_HOST_NAME,
-};
 
 /* Replaces %h with the host's name, and %% with %. */
 static char *expand(const char *pattern, const char *host)
@@ -58,89 +51,59 @@ static void expand_outputs(struct request *request)
 }
 
 /* A variable that was not set would give every node of a fleet the same name. */
-static void set_host_name(struct request *request, const char *text)
+static int read_host_name(const struct given *given)
 {
-	free(request->host_name);
-	request->host_name = xstrdup(text);
-	text_flatten(request->host_name);
-	if (!*request->host_name)
+	char *name = xstrdup(given->text);
+
+	free(given->request->host_name);
+	given->request->host_name = name;
+	text_flatten(name);
+	if (!*name)
 		usage_error("--host-name is empty");
-	if (*request->host_name == '$')
-		usage_error("--host-name: '%s' is a variable that was not replaced by its value",
-			    text);
-	if (strlen(request->host_name) > HOST_NAME_LIMIT)
+	if (*name == '$')
+		return reject(given, "'%s' is a variable that was not replaced by its value",
+			      given->text);
+	if (strlen(name) > HOST_NAME_LIMIT)
 		usage_error("--host-name is longer than the limit of %d bytes", HOST_NAME_LIMIT);
+	return 0;
 }
 
-static _Noreturn void reject_format(const char *name)
+static int read_format(const struct given *given)
 {
-	char names[256] = "";
+	autofree char *names = NULL;
 
+	given->request->format = format_named(given->text);
+	if (given->request->format)
+		return 0;
 	for (const struct format *const *format = formats; *format; format++)
-		snprintf(names + strlen(names), sizeof(names) - strlen(names), " %s",
-			 (*format)->name);
-	usage_error("--format: '%s' is none of:%s", name, names);
+		text_add(&names, " ", "%s", (*format)->name);
+	return reject(given, "'%s' is none of: %s", given->text, names);
 }
 
-static error_t parse_output(int key, char *arg, struct argp_state *state)
+static int read_output(const struct given *given)
 {
-	struct request *request = state->input;
-
-	switch (key) {
-	case 'f':
-		request->format = format_named(arg);
-		if (!request->format)
-			reject_format(arg);
-		return 0;
-	case KEY_JSON:
-		request->format = &format_json;
-		return 0;
-	case KEY_DETAILS:
-		request->details = true;
-		return 0;
-	case 'o':
-		if (!strcmp(arg, "-"))
-			usage_error("--output takes a file; for standard output use --format, or "
-				    "--json");
-		array_append(request->outputs.items, request->outputs.count, xstrdup(arg));
-		return 0;
-	case KEY_HOST_NAME:
-		set_host_name(request, arg);
-		return 0;
-	case ARGP_KEY_END:
-		expand_outputs(request);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	if (!strcmp(given->text, "-"))
+		usage_error("--output takes a file; for standard output use --format, or --json");
+	list_add(&given->request->outputs, given->text);
+	return 0;
 }
 
-const struct argp options_output = {
-	.parser = parse_output,
-	.options =
-		(const struct argp_option[]){
-			{ .name = "format",
-			  .key = 'f',
-			  .arg = "FORMAT",
-			  .doc = "What to print: table (default), json, csv, svg, html or "
-				 "prometheus" },
-			{ .name = "json", .key = KEY_JSON, .doc = "The same as --format json" },
-			{ .name = "details",
-			  .key = KEY_DETAILS,
-			  .doc = "Print every GPU and every row, not a summary" },
-			{ .name = "output",
-			  .key = 'o',
-			  .arg = "FILE",
-			  .doc = "Also save, in the format of the extension (else JSON); %h is the "
-				 "host name. Repeatable" },
-			{ .name = "host-name",
-			  .key = KEY_HOST_NAME,
-			  .arg = "NAME",
-			  .doc = "Call this machine so in the report and for %h, as from inside a "
-				 "container" },
-			{ 0 },
-		},
+static const struct option_row rows[] = {
+	{ OPTION("--format", "FORMAT", read_format), .letter = 'f',
+	  .help = "What to print: table (default), json, csv, svg, html or prometheus" },
+	{ OPTION("--json", NULL, read_format), .implied = "json",
+	  .help = "The same as --format json" },
+	{ OPTION("--details", NULL, read_on), REQUEST(details),
+	  .help = "Print every GPU and every row, not a summary" },
+	{ OPTION("--output", "FILE", read_output), .letter = 'o',
+	  .help = "Also save, in the format of the extension (else JSON); %h is the host name. "
+		  "Repeatable" },
+	{ OPTION("--host-name", "NAME", read_host_name),
+	  .help = "Call this machine so in the report and for %h, as from inside a container" },
+	{ 0 },
 };
+
+const struct option_group options_output = { .rows = rows, .finish = expand_outputs };
 
 void output_check(const struct request *request)
 {

@@ -1,25 +1,11 @@
 /* From a command line to a request. */
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "cli/options.h"
 
 #define DEFAULT_TIMEOUT_SECONDS 30
-
-enum {
-	KEY_USAGE = KEY_LONG
-};
-
-/* In place of argp's own, which lack -h. Group -1 comes last. */
-static const struct argp_option help_options[] = {
-	{ .name = "help", .key = 'h', .doc = "Show this help", .group = -1 },
-	{ .key = '?', .flags = OPTION_ALIAS | OPTION_HIDDEN },
-	{ .name = "usage", .key = KEY_USAGE, .doc = "List the options briefly" },
-	{ .name = "version", .key = 'V', .doc = "Print the version" },
-	{ 0 },
-};
 
 static const struct command *command_named(const char *name)
 {
@@ -31,87 +17,45 @@ static const struct command *command_named(const char *name)
 
 static _Noreturn void reject_command(const char *name)
 {
-	char names[256] = "";
+	char *names = NULL;
 
 	for (const struct command *const *command = commands; *command; command++)
-		snprintf(names + strlen(names), sizeof(names) - strlen(names), " %s",
-			 (*command)->name);
-	usage_error("there is no command '%s'; 'gpusol help' describes these:%s", name, names);
+		text_add(&names, " ", "%s", (*command)->name);
+	usage_error("there is no command '%s'; 'gpusol help' describes these: %s", name, names);
 }
 
-static error_t parse_rest(int key, char *arg, struct argp_state *state)
+void request_add_argument(struct request *request, const char *text)
 {
-	struct request *request = state->input;
 	const struct command *command = request->command;
 
-	switch (key) {
-	case ARGP_KEY_INIT:
-		for (size_t i = 0; command->options[i]; i++)
-			state->child_inputs[i] = request;
-		return 0;
-	case 'h':
-	case '?':
-		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
-		return 0;
-	case KEY_USAGE:
-		argp_state_help(state, stdout, ARGP_HELP_USAGE | ARGP_HELP_EXIT_OK);
-		return 0;
-	case 'V':
-		puts(PACKAGE_STRING);
-		exit(EXIT_OK);
-	case ARGP_KEY_ARG:
-		if (!command->arguments && command_named(arg) && request->argv[1][0] == '-')
-			usage_error(
-				"unexpected argument '%s': the command comes before the options",
-				arg);
-		if (!command->arguments)
-			usage_error("unexpected argument '%s': %s takes only options, which "
-				    "'gpusol help %s' lists",
-				    arg, command->name, command->name);
-		array_append(request->arguments.items, request->arguments.count, xstrdup(arg));
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	if (!command->arguments && command_named(text) && request->argv[1][0] == '-')
+		usage_error("unexpected argument '%s': the command comes before the options", text);
+	if (!command->arguments)
+		usage_error(
+			"unexpected argument '%s': %s takes only options, which 'gpusol help %s' "
+			"lists",
+			text, command->name, command->name);
+	list_add(&request->arguments, text);
+	list_add(&request->inputs, text);
 }
 
 /* The text of --help, before the options and after them. */
 static char *help_text(const struct command *named)
 {
-	char *text = NULL;
-	size_t size;
+	autofree char *list = NULL;
 
 	if (named)
 		return xasprintf("%s.\vSee gpusol-%s(1).", named->summary, named->name);
-
-	FILE *out = allocated(open_memstream(&text, &size));
-
-	fputs("  or:  gpusol COMMAND [OPTION...]\n"
-	      "  or:  gpusol help [COMMAND]\n"
-	      "Measure how close an NVIDIA GPU gets to its speed of light.\n\nCommands:\n",
-	      out);
 	for (const struct command *const *command = commands; *command; command++)
-		fprintf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
-	fputs("\nWith no command, gpusol runs copy, whose options are:\v"
-	      "Exit status: 0 measured or passed, 1 a fault was found, 2 bad usage, input or "
-	      "output, 3 could not measure.\n\nSee 'gpusol help COMMAND' and gpusol(1).",
-	      out);
-	fclose(out);
-	return allocated(text);
-}
-
-static struct argp_child *option_groups(const struct command *command)
-{
-	size_t count = 0;
-
-	while (command->options[count])
-		count++;
-
-	struct argp_child *children = xcalloc(count + 1, sizeof(*children));
-
-	for (size_t i = 0; i < count; i++)
-		children[i].argp = command->options[i];
-	return children;
+		text_add(&list, "\n", "  %-10s %s", (*command)->name, (*command)->summary);
+	return xasprintf(
+		"  or:  gpusol COMMAND [OPTION...]\n"
+		"  or:  gpusol help [COMMAND]\n"
+		"Measure how close an NVIDIA GPU gets to its speed of light.\n\n"
+		"Commands:\n%s\n\nWith no command, gpusol runs copy, whose options are:\v"
+		"Exit status: 0 measured or passed, 1 a fault was found, 2 bad usage, input or "
+		"output, 3 could not measure.\n\nSee 'gpusol help COMMAND' and gpusol(1).",
+		list);
 }
 
 static void request_init(struct request *request, const struct command *command, char **argv)
@@ -141,21 +85,12 @@ static void parse(struct request *request, int argc, char **argv)
 
 	autofree char *program = named ? xasprintf("gpusol %s", named->name) : xstrdup("gpusol");
 	autofree char *help = help_text(named);
-	autofree struct argp_child *children = option_groups(request->command);
 	/* argp reorders its arguments, and the report and the workers need them as typed. */
 	autofree char **words = xcalloc((size_t)argc + 1, sizeof(*words));
-	const struct argp argp = {
-		.options = help_options,
-		.parser = parse_rest,
-		.args_doc = named ? named->arguments : NULL,
-		.doc = help,
-		.children = children,
-	};
 
 	memcpy(words, argv + has_name, (size_t)(argc - has_name) * sizeof(*words));
 	words[0] = program;
-	argp_err_exit_status = EXIT_USAGE;
-	argp_parse(&argp, argc - has_name, words, ARGP_NO_HELP, NULL, request);
+	options_parse(request, argc - has_name, words, help);
 }
 
 /* "gpusol help [COMMAND]" is "gpusol [COMMAND] --help". */
@@ -192,6 +127,7 @@ void request_free(struct request *request)
 	if (request->command->release)
 		request->command->release(plan->settings);
 	list_free(&request->arguments);
+	list_free(&request->inputs);
 	list_free(&request->outputs);
 	free(request->host_name);
 	list_free(&request->method_names);

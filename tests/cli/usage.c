@@ -75,13 +75,15 @@ END_TEST
 
 START_TEST(help_lists_commands_and_kernels)
 {
-	struct result run =
-		shell("gpus=0", "gpusol --help && gpusol topo --help && gpusol --version");
+	struct result run = shell(
+		"gpus=0",
+		"gpusol --help && gpusol topo --help && gpusol explain --help && gpusol --version");
 
 	assert_status(run, 0);
 	assert_contains(run.out, "occupancy");
 	assert_contains(run.out, "tile16_keep");
 	assert_contains(run.out, "Usage: gpusol topo");
+	assert_contains(run.out, "or:  gpusol explain [OPTION...] SIZE=RATE...");
 	assert_contains(run.out, PACKAGE_STRING);
 }
 END_TEST
