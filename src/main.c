@@ -51,7 +51,7 @@ int main(int argc, char **argv)
 
 	if (command->experiment && !strcmp(argv[0], WORKER_NAME))
 		worker_main(command->experiment, &request.plan);
-	output_check(&request);
+	output_prepare(&request);
 
 	enum exit_status status = command->run ? command->run(&request) : command_measure(&request);
 

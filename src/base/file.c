@@ -1,7 +1,9 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -11,7 +13,6 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/units.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define LINK_LIMIT 40
@@ -95,6 +96,32 @@ int file_read(const char *path, size_t limit, struct contents *contents, struct 
 	return 0;
 }
 
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+size_t file_list(const char *path, const char *pattern, struct list *files)
+{
+	autofree struct dirent **entries = NULL;
+	int count = strcmp(path, "-") ? scandir(path, &entries, is_visible, versionsort) : -1;
+	size_t others = 0;
+
+	if (count < 0)
+		list_add(files, path);
+	for (int i = 0; i < count; i++) {
+		autofree struct dirent *entry = entries[i];
+		autofree char *file = xasprintf(
+			"%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entry->d_name);
+
+		if (fnmatch(pattern, entry->d_name, FNM_CASEFOLD) == 0)
+			list_add(files, file);
+		else
+			others++;
+	}
+	return others;
+}
+
 static int write_all(int fd, const struct contents *contents)
 {
 	for (size_t done = 0; done < contents->size;) {
@@ -144,14 +171,18 @@ static char *directory_of(const char *path)
 	return xstrdup(dirname(copy));
 }
 
+static bool same_inode(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* Our own output stream, if that is what `file` is: replacing it would lose what it holds. */
 static int standard_stream(const struct stat *file)
 {
 	struct stat stream;
 
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fstat(fd, &stream) == 0 && stream.st_dev == file->st_dev &&
-		    stream.st_ino == file->st_ino)
+		if (fstat(fd, &stream) == 0 && same_inode(&stream, file))
 			return fd;
 	return -1;
 }
@@ -162,6 +193,17 @@ static mode_t new_file_mode(void)
 
 	umask(mask);
 	return 0666 & ~mask;
+}
+
+/* So that a new name outlasts a loss of power. Not every directory allows it. */
+static void sync_directory(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd < 0)
+		return;
+	fsync(fd);
+	close(fd);
 }
 
 static int replace(const char *path, mode_t mode, const struct contents *contents)
@@ -176,8 +218,10 @@ static int replace(const char *path, mode_t mode, const struct contents *content
 
 	bool written = fchmod(fd, mode) == 0 && write_all(fd, contents) == 0 && fsync(fd) == 0;
 
-	if (close_after(fd, written ? 0 : -1) == 0 && rename(temporary, target) == 0)
+	if (close_after(fd, written ? 0 : -1) == 0 && rename(temporary, target) == 0) {
+		sync_directory(directory);
 		return 0;
+	}
 
 	int cause = errno;
 
@@ -246,6 +290,13 @@ int file_check_writable(const char *path, struct error *err)
 	return 0;
 }
 
+bool file_is_stream(const char *path)
+{
+	struct stat file;
+
+	return stat(path, &file) == 0 && (!S_ISREG(file.st_mode) || standard_stream(&file) >= 0);
+}
+
 /* One spelling for all the paths to a file. */
 static char *resolved(const char *path)
 {
@@ -258,8 +309,22 @@ static char *resolved(const char *path)
 
 bool file_is_same(const char *one, const char *other)
 {
+	struct stat first, second;
+
+	if (stat(one, &first) == 0 && stat(other, &second) == 0)
+		return same_inode(&first, &second);
+
 	autofree char *a = resolved(one);
 	autofree char *b = resolved(other);
 
 	return !strcmp(a, b);
+}
+
+bool file_overwrites(const char *output, const char *input)
+{
+	struct stat out, in;
+
+	return stat(output, &out) == 0 && S_ISREG(out.st_mode) &&
+	       (strcmp(input, "-") ? stat(input, &in) : fstat(STDIN_FILENO, &in)) == 0 &&
+	       same_inode(&out, &in);
 }

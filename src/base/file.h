@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/error.h"
+#include "base/units.h"
 
 /* What a file holds, followed by a NUL. */
 struct contents {
@@ -21,6 +21,13 @@ int file_check_plain(const char *name, const char *start, size_t size, struct er
 int file_read(const char *path, size_t limit, struct contents *contents, struct error *err);
 
 /*
+ * Appends the files that a path stands for: those of a directory that match the shell pattern, in
+ * either case, or else the path itself. Returns how many entries do not match. Hidden ones are
+ * neither appended nor counted.
+ */
+size_t file_list(const char *path, const char *pattern, struct list *files);
+
+/*
  * Replaces a file atomically, so that a failure leaves the older one as it was. A symbolic link
  * is followed. A device or a pipe is written to, and stays what it is.
  */
@@ -29,5 +36,12 @@ int file_save(const char *path, const struct contents *contents, struct error *e
 /* Fails if file_save() plainly would, so that nobody waits for a result that cannot be kept. */
 int file_check_writable(const char *path, struct error *err);
 
-/* Whether file_save() would write both paths to one file, which need not exist yet. */
+/* Whether file_save() would write into it and not replace it: a device, a pipe or our own output.
+ */
+bool file_is_stream(const char *path);
+
+/* Whether both paths lead to one file, by any link. It need not exist yet. */
 bool file_is_same(const char *one, const char *other);
+
+/* Whether `output` is the regular file that file_read() would find at `input`, by any link. */
+bool file_overwrites(const char *output, const char *input);

@@ -1,6 +1,3 @@
-#include <string.h>
-
-#include "base/file.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "cli/collect.h"
@@ -11,7 +8,6 @@
 #include "judge/check/check_summary.h"
 #include "judge/check/criteria.h"
 #include "judge/rules/limits.h"
-#include "report/load.h"
 
 struct check_settings {
 	struct check_plan plan;
@@ -143,35 +139,23 @@ static void render_brief_saved(const json_t *report, const struct canvas *canvas
 	fprintf(canvas->out, "%s (%s)\n", line, host);
 }
 
-/* A baseline stands for a whole and healthy node, so any other run is saved beside it. */
-static struct list spare_baseline(const struct request *request, const json_t *report)
+static int judge(const struct request *request, json_t *report, struct error *err)
 {
 	const struct check_settings *settings = request->plan.settings;
-	const char *baseline = settings->baseline_path;
-	const char *verdict = get_text(report, "verdict");
-	bool passes = verdict_named(verdict) == VERDICT_PASS;
-	bool whole = json_array_size(get(report, "gpus")) >= json_array_size(settings->baseline);
-	struct list paths = { 0 };
 
-	for (size_t i = 0; i < request->outputs.count; i++) {
-		const char *path = request->outputs.items[i];
-		const char *dot = strrchr(path, '.');
-		int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - path) : strlen(path));
-
-		if (!baseline || (passes && whole) || !file_is_same(path, baseline)) {
-			array_append(paths.items, paths.count, xstrdup(path));
-			continue;
-		}
-		array_append(paths.items, paths.count,
-			     xasprintf("%.*s.%s%s", stem, path, verdict, path + stem));
-		message("%s stays the baseline, since %s%s; this report goes to %s", path,
-			passes ? "it has more GPUs" : "the verdict is ", passes ? "" : verdict,
-			paths.items[i]);
-	}
-	return paths;
+	if (!settings->from)
+		put(report, "criteria",
+		    json_pack("{sbsbsnsnsn}", "quick", settings->plan.quick, "strict", false,
+			      "expect_gpus", "limits", "baseline"));
+	if (json_is_object(get(report, "criteria")))
+		amend_criteria(get(report, "criteria"), settings);
+	if (check_judge(report, err) < 0)
+		return -1;
+	check_fold(report);
+	return 0;
 }
 
-static enum exit_status judge(const struct request *request, json_t *report)
+static enum exit_status deliver(const struct request *request, json_t *report, const char *file)
 {
 	static const struct format format_brief = { .name = "brief", .render = render_brief };
 	static const struct format format_brief_saved = { .name = "brief",
@@ -180,19 +164,12 @@ static enum exit_status judge(const struct request *request, json_t *report)
 	struct request delivery = *request;
 	struct error err = { 0 };
 
-	if (json_is_object(get(report, "criteria")))
-		amend_criteria(get(report, "criteria"), settings);
-	if (check_judge(report, &err) < 0) {
-		message("%s: %s", settings->from, err.text);
+	if (judge(request, report, &err) < 0) {
+		message("%s: %s", file, err.text);
 		return EXIT_USAGE;
 	}
-	check_fold(report);
 	if (settings->brief)
 		delivery.format = settings->from ? &format_brief_saved : &format_brief;
-
-	scoped(list_free) struct list paths = spare_baseline(request, report);
-
-	delivery.outputs = paths;
 	return output_deliver(&delivery, report,
 			      verdict_status(verdict_named(get_text(report, "verdict"))));
 }
@@ -220,16 +197,11 @@ static enum exit_status run(const struct request *request)
 	if (settings->baseline_path && load_baseline(settings, &err) < 0)
 		return error_exit_status(&err);
 	if (settings->from)
-		return saved_each(request, settings->from, NULL, judge);
+		return saved_each(request, settings->from, NULL, deliver);
 
-	json_auto_t *report = command_collect(request);
+	json_auto_t *report = command_collect(request, settings->plan.duration > 0 ? judge : NULL);
 
-	if (!report)
-		return EXIT_USAGE;
-	put(report, "criteria",
-	    json_pack("{sbsbsnsnsn}", "quick", settings->plan.quick, "strict", false, "expect_gpus",
-		      "limits", "baseline"));
-	return judge(request, report);
+	return report ? deliver(request, report, "this run") : EXIT_USAGE;
 }
 
 const struct command command_check = {

@@ -1,14 +1,12 @@
-#include <dirent.h>
-#include <fnmatch.h>
 #include <malloc.h>
 #include <string.h>
 
 #include "base/hostlist.h"
 #include "base/message.h"
 #include "cli/output.h"
+#include "cli/saved.h"
 #include "judge/compare/compare.h"
 #include "judge/rules/limits.h"
-#include "report/load.h"
 
 struct compare_settings {
 	struct compare_rules rules;
@@ -65,23 +63,15 @@ static const struct option_row options[] = {
 		  "(default), unknown or warn" },
 	{ OPTION("--limit", "ITEM=VALUE", read_limit), OWN(rules.limits),
 	  .help = "Change like-memory, like-link, baseline-memory or baseline-link, or turn an "
-		  "item "
-		  "of check off" },
+		  "item of check off" },
 	{ OPTION("--strict", NULL, read_on), OWN(rules.strict), .help = "Fail on warnings" },
 	{ 0 },
 };
 
 struct gathering {
 	struct fleet fleet;
-	struct list files;
 	size_t flaws;
 };
-
-static void gathering_free(struct gathering *gathering)
-{
-	fleet_free(&gathering->fleet);
-	list_free(&gathering->files);
-}
 
 static void complain(const struct error *flaw, void *context)
 {
@@ -103,44 +93,6 @@ static bool take(void *decoded, const char *file, void *context)
 	gathering->flaws += run->flaw != NULL;
 	run_free(run);
 	return true;
-}
-
-static void gather_file(struct gathering *gathering, const char *path)
-{
-	array_append(gathering->files.items, gathering->files.count, xstrdup(path));
-}
-
-static int is_visible(const struct dirent *entry)
-{
-	return entry->d_name[0] != '.';
-}
-
-static void gather(struct gathering *gathering, const char *path)
-{
-	autofree struct dirent **entries = NULL;
-	int count = strcmp(path, "-") ? scandir(path, &entries, is_visible, versionsort) : -1;
-	int others = 0;
-
-	if (count < 0) {
-		gather_file(gathering, path);
-		return;
-	}
-	for (int i = 0; i < count; i++) {
-		autofree struct dirent *entry = entries[i];
-		autofree char *file = xasprintf(
-			"%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entry->d_name);
-
-		if (fnmatch("*.json", entry->d_name, FNM_CASEFOLD) == 0)
-			gather_file(gathering, file);
-		else
-			others++;
-	}
-	if (others == count) {
-		message("%s has no file named *.json", path);
-		gathering->flaws++;
-	} else if (others) {
-		message("%s: passing over %d of its entries, not named *.json", path, others);
-	}
 }
 
 /* Slurm knows a node by its name without the domain, unless the list of hosts says otherwise. */
@@ -166,12 +118,6 @@ static char *bad_hosts(const struct fleet *fleet, unsigned verdicts)
 	return hostlist_write((const char *const *)names.items, names.count);
 }
 
-static void print_nothing(const json_t *report, const struct canvas *canvas)
-{
-	(void)report;
-	(void)canvas;
-}
-
 /* The list says nothing of the other hosts, so the verdict goes to standard error. */
 static enum exit_status deliver_list(const struct request *request, const json_t *report,
 				     const char *list, enum exit_status status)
@@ -179,7 +125,7 @@ static enum exit_status deliver_list(const struct request *request, const json_t
 	const json_t *notes = get(report, "notes");
 	struct request silent = *request;
 
-	silent.format = &(struct format){ .render = print_nothing };
+	silent.format = NULL;
 	if (*list)
 		puts(list);
 	if (status != EXIT_OK)
@@ -190,7 +136,7 @@ static enum exit_status deliver_list(const struct request *request, const json_t
 static enum exit_status run(const struct request *request)
 {
 	const struct compare_settings *settings = request->plan.settings;
-	scoped(gathering_free) struct gathering gathering = { .fleet = fleet_new() };
+	struct gathering gathering = { .fleet = fleet_new() };
 	struct compare_rules asked = settings->rules;
 
 	if (!request->arguments.count)
@@ -198,17 +144,15 @@ static enum exit_status run(const struct request *request)
 			"compare takes files or directories of reports, or - for standard input");
 	if (settings->bad_verdicts && request->format != &format_table)
 		usage_error("--bad-hosts takes the place of --format; --output saves the report");
-	output_check(request);
-	for (size_t i = 0; i < request->arguments.count; i++)
-		gather(&gathering, request->arguments.items[i]);
-	report_load_each((const char *const *)gathering.files.items, gathering.files.count,
-			 &(struct report_reader){ .decode = run_decode,
-						  .release = run_free,
-						  .unwanted = run_unwanted,
-						  .take = take,
-						  .complain = complain,
-						  .context = &gathering });
+	saved_read((const char *const *)request->arguments.items, request->arguments.count,
+		   &(struct report_reader){ .decode = run_decode,
+					    .release = run_free,
+					    .unwanted = run_unwanted,
+					    .take = take,
+					    .complain = complain,
+					    .context = &gathering });
 	if (!gathering.fleet.run_count && !asked.expected.count) {
+		fleet_free(&gathering.fleet);
 		message("there is no report to compare");
 		return EXIT_USAGE;
 	}
@@ -222,7 +166,7 @@ static enum exit_status run(const struct request *request)
 	}
 
 	asked.findings_only =
-		request->format == &format_table && !request->outputs.count && !request->details;
+		request->format == &format_table && !request->output_count && !request->details;
 
 	enum verdict verdict = compare_fleet(&gathering.fleet, &asked, report);
 	enum exit_status status = verdict == VERDICT_FAIL      ? EXIT_FAULT
@@ -234,7 +178,6 @@ static enum exit_status run(const struct request *request)
 
 	/* Rendering a large fleet needs the room. */
 	fleet_free(&gathering.fleet);
-	gathering.fleet = (struct fleet){ 0 };
 	malloc_trim(0);
 	return list ? deliver_list(request, report, list, status)
 		    : output_deliver(request, report, status);
@@ -248,5 +191,6 @@ const struct command command_compare = {
 	.shared = { &options_output },
 	.settings_size = sizeof(struct compare_settings),
 	.release = release,
+	.compares = true,
 	.run = run,
 };

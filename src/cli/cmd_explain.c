@@ -2,7 +2,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/message.h"
 #include "cli/output.h"
 #include "judge/explain/explain.h"
@@ -113,9 +112,6 @@ static int read_file(const struct request *request, const char *path, struct log
 				    "standard input cannot be both the log and --report");
 		return log_read(log, stdin, "standard input", settings->batch, err);
 	}
-	for (size_t i = 0; i < request->outputs.count; i++)
-		if (file_is_same(path, request->outputs.items[i]))
-			return fail(err, STATUS_USAGE, "--output would replace the log %s", path);
 
 	FILE *file = fopen(path, "re");
 

@@ -11,8 +11,9 @@ static const struct option_row options[] = {
 	{ 0 },
 };
 
-static enum exit_status show(const struct request *request, json_t *report)
+static enum exit_status show(const struct request *request, json_t *report, const char *file)
 {
+	(void)file;
 	return output_deliver(request, report, EXIT_OK);
 }
 
@@ -21,14 +22,14 @@ static enum exit_status run(const struct request *request)
 	const struct report_settings *settings = request->plan.settings;
 
 	if (request->arguments.count != 1)
-		usage_error("report takes one file, or - for standard input");
+		usage_error("report takes one file or directory, or - for standard input");
 	return saved_each(request, request->arguments.items[0], settings->host, show);
 }
 
 const struct command command_report = {
 	.name = "report",
 	.summary = "Show saved reports, in any format; needs no driver",
-	.arguments = "FILE",
+	.arguments = "FILE|DIR",
 	.own = { .rows = options },
 	.shared = { &options_output },
 	.settings_size = sizeof(struct report_settings),

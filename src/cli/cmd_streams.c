@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "base/file.h"
 #include "base/message.h"
 #include "cli/collect.h"
 #include "cli/output.h"
@@ -72,9 +71,8 @@ static void finish(struct request *request)
 		usage_error("--trace takes a file; standard output has the report");
 	if (settings->only == &blocking_table)
 		usage_error("--only blocking leaves nothing for --trace to save");
-	for (size_t i = 0; i < request->outputs.count; i++)
-		if (file_is_same(settings->trace, request->outputs.items[i]))
-			usage_error("--trace and --output both name %s", settings->trace);
+	array_append(request->outputs, request->output_count,
+		     ((struct output){ .option = "--trace", .path = xstrdup(settings->trace) }));
 }
 
 #define OWN(member) SETTING(streams_settings, member)
@@ -118,11 +116,7 @@ static enum exit_status run(const struct request *request)
 	const char *trace = ((const struct streams_settings *)request->plan.settings)->trace;
 	struct error unsaved = { 0 };
 	struct error why = { 0 };
-
-	if (trace && file_check_writable(trace, &unsaved) < 0)
-		return error_exit_status(&unsaved);
-
-	json_auto_t *report = command_collect(request);
+	json_auto_t *report = command_collect(request, NULL);
 
 	if (!report)
 		return EXIT_USAGE;

@@ -3,8 +3,13 @@
 
 #include "cli/command.h"
 
-/* Runs the command's experiment and concludes. NULL, after a message, if the request was wrong. */
-json_t *command_collect(const struct request *request);
+typedef int judge_fn(const struct request *request, json_t *report, struct error *err);
+
+/*
+ * Runs the command's experiment and concludes. NULL, after a message, if the request was wrong.
+ * With `judge`, the output files meanwhile hold the report so far, as incomplete and judged by it.
+ */
+json_t *command_collect(const struct request *request, judge_fn *judge);
 
 /* Collects the report, delivers it and judges the exit status by its rows. */
 enum exit_status command_measure(const struct request *request);

@@ -6,15 +6,24 @@
 #include "render/render.h"
 #include "run/run.h"
 
+/* A file that the command writes. */
+struct output {
+	const char *option;
+	char *path;                  /* a pattern, until output_prepare() */
+	const struct format *format; /* NULL if it is not the report, and the command saves it */
+};
+
 struct request {
 	const struct command *command;
 	char *const *argv;           /* as typed */
 	struct list arguments;       /* what is not an option */
 	struct list inputs;          /* the arguments, and the files that options name to be read */
-	const struct format *format; /* for standard output */
+	const struct format *format; /* for standard output; NULL prints nothing */
 	bool details;                /* whether the format "table" leaves nothing out */
-	struct list outputs;         /* files to save as well */
-	char *host_name;             /* NULL for the machine's own */
+	struct output *outputs;
+	size_t output_count;
+	struct timespec start;
+	char *host_name;          /* NULL for the machine's own */
 	struct list method_names; /* until the catalogue is complete, and they become the plan's */
 	struct user_ptx user_ptx; /* likewise */
 	struct plan plan;
@@ -31,6 +40,8 @@ struct command {
 	/* Frees what the settings hold. May be absent. */
 	void (*release)(void *settings);
 
+	/* It passes over the comparisons among its inputs, and may replace no other report. */
+	bool compares;
 	/* Why --method may not name this, as in "is not a copy"; NULL if it may. May be absent. */
 	const char *(*refuses)(const struct means *means);
 	/* What its workers do. Absent if it needs no driver. */

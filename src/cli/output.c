@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdio_ext.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/message.h"
@@ -11,44 +10,6 @@
 #include "render/prose.h"
 
 #define HOST_NAME_LIMIT 255
-
-/* Replaces %h with the host's name, and %% with %. */
-static char *expand(const char *pattern, const char *host)
-{
-	char *path = NULL;
-	size_t size;
-	FILE *out = allocated(open_memstream(&path, &size));
-
-	for (const char *p = pattern; *p; p++) {
-		bool escape = p[0] == '%' && (p[1] == 'h' || p[1] == '%');
-
-		p += escape;
-		if (escape && *p == 'h' && strchr(host, '/'))
-			usage_error("--output: the host name '%s' has a slash, so it cannot stand "
-				    "for %%h",
-				    host);
-		if (escape && *p == 'h')
-			fputs(host, out);
-		else
-			fputc(*p, out);
-	}
-	fclose(out);
-	return allocated(path);
-}
-
-/* Last, since --host-name may follow --output. */
-static void expand_outputs(struct request *request)
-{
-	struct utsname system = { 0 };
-
-	uname(&system);
-	for (size_t i = 0; i < request->outputs.count; i++) {
-		autofree char *pattern = request->outputs.items[i];
-
-		request->outputs.items[i] =
-			expand(pattern, request->host_name ? request->host_name : system.nodename);
-	}
-}
 
 /* A variable that was not set would give every node of a fleet the same name. */
 static int read_host_name(const struct given *given)
@@ -82,9 +43,12 @@ static int read_format(const struct given *given)
 
 static int read_output(const struct given *given)
 {
+	struct output output = { .option = given->row->name, .format = &format_json };
+
 	if (!strcmp(given->text, "-"))
 		usage_error("--output takes a file; for standard output use --format, or --json");
-	list_add(&given->request->outputs, given->text);
+	output.path = xstrdup(given->text);
+	array_append(given->request->outputs, given->request->output_count, output);
 	return 0;
 }
 
@@ -96,52 +60,25 @@ static const struct option_row rows[] = {
 	{ OPTION("--details", NULL, read_on), REQUEST(details),
 	  .help = "Print every GPU and every row, not a summary" },
 	{ OPTION("--output", "FILE", read_output), .letter = 'o',
-	  .help = "Also save, in the format of the extension (else JSON); %h is the host name. "
-		  "Repeatable" },
+	  .help = "Also save, in the format of the extension (JSON without one); %h is the host "
+		  "name and %t the time. Repeatable" },
 	{ OPTION("--host-name", "NAME", read_host_name),
 	  .help = "Call this machine so in the report and for %h, as from inside a container" },
 	{ 0 },
 };
 
-const struct option_group options_output = { .rows = rows, .finish = expand_outputs };
+const struct option_group options_output = { .rows = rows };
 
-void output_check(const struct request *request)
+int output_save(const struct request *request, const struct output *output, const json_t *report,
+		struct error *err)
 {
-	struct error err = { 0 };
+	if (!output->format)
+		return 0;
 
-	for (size_t i = 0; i < request->outputs.count; i++)
-		if (file_check_writable(request->outputs.items[i], &err) < 0)
-			usage_error("%s", err.text);
-}
-
-/* A name without an extension, such as /dev/stdout, promises no format. */
-static void remark_on_extension(const char *path, const struct format *used)
-{
-	const char *name = basename(path);
-	const char *dot = strrchr(name, '.');
-	char known[256] = "";
-
-	if (!dot || dot == name || !strcasecmp(dot + 1, used->extension))
-		return;
-	for (const struct format *const *format = formats; *format; format++)
-		snprintf(known + strlen(known), sizeof(known) - strlen(known), " .%s",
-			 (*format)->extension);
-	message("%s was written as JSON, since '%s' is none of:%s", path, dot, known);
-}
-
-static bool save(const char *path, const json_t *report, bool details)
-{
-	const struct format *format = format_for_path(path);
 	scoped(contents_free) struct contents contents =
-		render(format, report, (struct canvas){ .details = details });
-	struct error err = { 0 };
+		render(output->format, report, (struct canvas){ .details = request->details });
 
-	if (file_save(path, &contents, &err) < 0) {
-		message("%s", err.text);
-		return false;
-	}
-	remark_on_extension(path, format);
-	return true;
+	return file_save(output->path, &contents, err);
 }
 
 static bool wants_colour(void)
@@ -171,9 +108,15 @@ enum exit_status output_deliver(const struct request *request, const json_t *rep
 {
 	bool written = true;
 
-	for (size_t i = 0; i < request->outputs.count; i++)
-		written &= save(request->outputs.items[i], report, request->details);
-	written &= print(request->format, report, request->details);
+	array_each(output, request->outputs, request->output_count) {
+		struct error err = { 0 };
+
+		if (output_save(request, output, report, &err) < 0) {
+			message("%s", err.text);
+			written = false;
+		}
+	}
+	written &= !request->format || print(request->format, report, request->details);
 	json_each(note, get(report, "notes")) {
 		autofree char *text = prose_note(note);
 

@@ -3,8 +3,15 @@
 
 #include "cli/command.h"
 
-/* Exits if a file plainly cannot be saved. Call it before the work. */
-void output_check(const struct request *request);
+/*
+ * Settles the name and the format of each output, before the work. Exits if one has no format,
+ * would replace an input or another output, or plainly cannot be saved.
+ */
+void output_prepare(struct request *request);
+
+/* Does nothing for an output that is not the report. */
+int output_save(const struct request *request, const struct output *output, const json_t *report,
+		struct error *err);
 
 /*
  * Saves and prints the report, and its errors on standard error. Returns `status`, or EXIT_USAGE

@@ -70,6 +70,7 @@ static void request_init(struct request *request, const struct command *command,
 			  .timeout = DEFAULT_TIMEOUT_SECONDS,
 			  .settings = xcalloc(1, command->settings_size) },
 	};
+	clock_gettime(CLOCK_REALTIME, &request->start);
 	if (catalogue_init(&request->plan.catalogue, &err) < 0)
 		exit((int)error_exit_status(&err));
 }
@@ -115,6 +116,8 @@ json_t *request_new_report(const struct request *request)
 {
 	json_t *report = report_new(request->argv);
 
+	put_time(report, "started", request->start.tv_sec);
+	put_integer(report, "started_us", (uint64_t)request->start.tv_nsec / 1000);
 	if (request->host_name)
 		put_text(get(report, "host"), "name", request->host_name);
 	return report;
@@ -128,7 +131,9 @@ void request_free(struct request *request)
 		request->command->release(plan->settings);
 	list_free(&request->arguments);
 	list_free(&request->inputs);
-	list_free(&request->outputs);
+	array_each(output, request->outputs, request->output_count)
+		free(output->path);
+	free(request->outputs);
 	free(request->host_name);
 	list_free(&request->method_names);
 	list_free(&plan->gpus);

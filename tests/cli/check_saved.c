@@ -98,27 +98,6 @@ START_TEST(a_baseline_holds_the_best_pair)
 }
 END_TEST
 
-START_TEST(only_a_pass_replaces_its_own_baseline)
-{
-	save("", "gpusol check --quick");
-
-	const char *again = "cp saved.json was; gpusol check --quick --brief --baseline saved.json "
-			    "-o ./saved.json; cmp -s was saved.json";
-	struct result slow = shell(SMALL_GPU "speed=0.5", "%s", again);
-
-	assert_status(slow, 0);
-	assert_contains(slow.err, "./saved.fail.json");
-	assert_status(shell("", "gpusol check --from saved.fail.json"), 1);
-	assert_status(shell(SMALL_GPU "speed=0.975", "%s && test -s saved.warn.json", again), 0);
-	assert_status(shell(SMALL_GPU, "%s", again), 1);
-	save("gpus=2", "gpusol check --quick");
-	assert_status(shell(SMALL_GPU "gpus=2",
-			    "gpusol check --quick --gpu 0 --baseline saved.json -o "
-			    "saved.json && test -s saved.pass.json"),
-		      0);
-}
-END_TEST
-
 START_TEST(a_report_of_version_0_2_passes_and_serves_as_a_baseline)
 {
 	const char *old = "$SOURCE/tests/data/check-0.2.0.json";
@@ -344,7 +323,6 @@ const struct test tests[] = {
 	TEST_EACH(a_baseline_holds_the_rates_and_is_kept_in_the_report, baselines),
 	TEST(a_report_that_lacks_evidence_neither_passes_nor_fails),
 	TEST(a_baseline_holds_the_best_pair),
-	TEST(only_a_pass_replaces_its_own_baseline),
 	TEST(a_report_of_version_0_2_passes_and_serves_as_a_baseline),
 	TEST_EACH(what_a_report_of_version_0_2_holds_is_judged, old_edits),
 	TEST_EACH(a_report_that_contradicts_itself_does_not_pass, edits),

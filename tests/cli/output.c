@@ -83,7 +83,7 @@ START_TEST(csv_is_one_rectangle)
 END_TEST
 
 static const char *const saves[] = {
-	QUICK " -o %h.out && grep -q format \"$(uname -n).out\"",
+	QUICK " -o %h && grep -q format \"$(uname -n)\"",
 	QUICK " -o /dev/null && test -c /dev/null",
 	"mkfifo pipe; cat pipe >got & " QUICK
 	" -o pipe && wait && test -p pipe && grep -q format got",
@@ -114,7 +114,7 @@ static const struct {
 	const char *cause;
 } bad_files[] = {
 	{ "true", "No such file" },
-	{ "mkdir r", "Is a directory" },
+	{ "mkdir r", "r has no file named *.json" },
 	{ ": >r", "r:1: not a whole JSON report" },
 	{ "head -n 20 $SOURCE/tests/data/format-1.json >r", "r:21: not a whole JSON report" },
 	{ "echo '{\"name\": 1}' >r", "not a gpusol report" },

@@ -148,10 +148,6 @@ static const struct {
 	  "gpusol: --size: a comma separates sizes, so '2,25MiB' is read as 2 bytes "
 	  "and 25MiB; for a fraction, write 2.25MiB\n" },
 	{ "-s 8,64,1K -s '1, 5M' -s 512,4K -s 1K,5M -s 1,2", "" },
-	{ "-s 1K -o r.yaml && grep -q '\"format\": 1' r.yaml",
-	  "gpusol: r.yaml was written as JSON, since '.yaml' is none of: .txt .json .csv .svg "
-	  ".html "
-	  ".prom\n" },
 	{ "-s 1K -o r.JSON -o r.csv -o ./r -o .r -o /dev/null", "" },
 };
 

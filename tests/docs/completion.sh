@@ -90,6 +90,7 @@ mkdir files && cd files && touch saved.json machine.xml || exit
 expect 'gpusol report sa' saved.json
 expect 'gpusol report --json sa' saved.json
 expect 'gpusol compare --bad-hosts sa' saved.json
+expect 'gpusol check --from sa' saved.json
 expect 'gpusol copy sa'
 expect 'gpusol --output sa' saved.json
 expect 'gpusol topo --input ma' machine.xml

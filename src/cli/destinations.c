@@ -1,0 +1,106 @@
+/* The files that a command will write: their names, their formats, and what they may replace. */
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/saved.h"
+
+/* Replaces %h with the host's name, %t with the time of the start, and %% with %. */
+static char *expand(const char *pattern, const char *host, struct timespec start)
+{
+	char *path = xstrdup("");
+	char second[32];
+
+	strftime(second, sizeof(second), "%Y%m%dT%H%M%S", gmtime(&start.tv_sec));
+	for (const char *p = pattern; *p; p++) {
+		bool escape = p[0] == '%' && p[1] && strchr("ht%", p[1]);
+
+		p += escape;
+		if (escape && *p == 'h' && strchr(host, '/'))
+			usage_error("--output: the host name '%s' has a slash, so it cannot stand "
+				    "for %%h",
+				    host);
+		if (escape && *p == 'h')
+			text_add(&path, "", "%s", host);
+		else if (escape && *p == 't')
+			text_add(&path, "", "%s-%06ldZ", second, start.tv_nsec / 1000);
+		else
+			text_add(&path, "", "%c", *p);
+	}
+	return path;
+}
+
+/* A dot starts no extension if it leads the name, is in the host's, or has %h or %t after it. */
+static const struct format *choose_format(const char *pattern, const char *path, const char *host)
+{
+	const char *name = basename(pattern);
+	const char *dot = strrchr(name, '.');
+	const char *spelt = strstr(name, host);
+	const struct format *chosen = format_for_path(name);
+	char *known = NULL;
+
+	if (!dot || !strcasecmp(dot + 1, chosen->extension) || dot == name ||
+	    (spelt && spelt < dot && dot < spelt + strlen(host)) || strstr(dot, "%h") ||
+	    strstr(dot, "%t") || file_is_stream(path))
+		return chosen;
+	for (const struct format *const *format = formats; *format; format++)
+		text_add(&known, " ", ".%s", (*format)->extension);
+	usage_error("--output: the extension of %s is none of: %s", path, known);
+}
+
+static void spare_input(const struct output *output, const char *input)
+{
+	scoped(list_free) struct list files = { 0 };
+
+	file_list(input, SAVED_PATTERN, &files);
+	array_each(file, files.items, files.count)
+		if (file_overwrites(output->path, *file))
+			usage_error("%s %s would replace the input %s", output->option,
+				    output->path, strcmp(*file, "-") ? *file : "on standard input");
+}
+
+static void spare_inputs(const struct request *request, const struct output *output)
+{
+	const char *topology = getenv("HWLOC_XMLFILE");
+	struct saved_kinds held = { 0 };
+
+	if (request->command->compares && !file_is_stream(output->path))
+		held = saved_kinds(output->path);
+	/* A wildcard straight after -o makes the first of the inputs the output. */
+	if (held.others)
+		usage_error("%s %s would replace a node's report with a comparison", output->option,
+			    output->path);
+	if (held.comparisons && !held.flaws)
+		return;
+	array_each(input, request->inputs.items, request->inputs.count)
+		spare_input(output, *input);
+	if (topology)
+		spare_input(output, topology);
+}
+
+void output_prepare(struct request *request)
+{
+	struct utsname system = { 0 };
+	const char *host = request->host_name ? request->host_name : system.nodename;
+	struct error err = { 0 };
+
+	uname(&system);
+	array_each(output, request->outputs, request->output_count) {
+		if (output->format) {
+			autofree char *pattern = output->path;
+
+			output->path = expand(pattern, host, request->start);
+			output->format = choose_format(pattern, output->path, host);
+		}
+		spare_inputs(request, output);
+		if (file_check_writable(output->path, &err) < 0)
+			usage_error("%s", err.text);
+		for (const struct output *other = request->outputs; other < output; other++)
+			if (other->format != output->format &&
+			    file_is_same(other->path, output->path))
+				usage_error(
+					"%s %s and %s %s both name one file, in different formats",
+					other->option, other->path, output->option, output->path);
+	}
+}
