@@ -9,9 +9,10 @@
 #include "judge/check/check.h"
 #include "judge/outcome.h"
 
-#define SAVE_INTERVAL_SECONDS 2.0
-/* A slow disk or a large report makes the interval longer. */
-#define SAVE_SHARE_OF_TIME 0.05
+/* The pause after saving is so many times what that took, within bounds. */
+#define PAUSE_FACTOR 20
+#define LEAST_PAUSE_SECONDS 2.0
+#define MOST_PAUSE_SECONDS 60.0
 
 /* The run that is going on. A progress_fn has no argument for it. */
 static struct running {
@@ -63,8 +64,10 @@ static void show_and_save(double fraction, const char *step)
 		message("%s; the run goes on", err.text);
 		running.complained = true;
 	}
-	running.due =
-		now + fmax(SAVE_INTERVAL_SECONDS, (clock_seconds() - now) / SAVE_SHARE_OF_TIME);
+
+	double pause = fmax(PAUSE_FACTOR * (clock_seconds() - now), LEAST_PAUSE_SECONDS);
+
+	running.due = clock_seconds() + fmin(pause, MOST_PAUSE_SECONDS);
 }
 
 json_t *command_collect(const struct request *request, judge_fn *judge)

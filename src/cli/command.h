@@ -77,8 +77,11 @@ extern const struct command command_report;
 
 /* Exits after --help and --version, and with EXIT_USAGE after a mistake. */
 void request_parse(struct request *request, int argc, char **argv);
-void request_add_argument(struct request *request, const char *text);
 void request_free(struct request *request);
+
+/* Fills the request from the words after the command's name. `words[0]` is for messages. */
+void request_read_words(struct request *request, int count, char **words, const char *help);
+void request_add_argument(struct request *request, const char *text);
 
 /* Starts the report of this request. */
 json_t *request_new_report(const struct request *request);

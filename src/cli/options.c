@@ -1,144 +1,144 @@
-/* Hands the rows of a command's options to argp. */
-#include <argp.h>
+/* The readers that rows of options share. */
+#include <ctype.h>
+#include <errno.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "base/message.h"
+#include "cli/options.h"
+#include "process/child.h"
 
-enum {
-	KEY_USAGE = 0x100,
-	KEY_FIRST_ROW, /* for those without a letter */
-};
+#define DIGITS "0123456789"
 
-/* In place of argp's own, which lack -h. Group -1 comes last. */
-static const struct argp_option help_options[] = {
-	{ .name = "help", .key = 'h', .doc = "Show this help", .group = -1 },
-	{ .key = '?', .flags = OPTION_ALIAS | OPTION_HIDDEN },
-	{ .name = "usage", .key = KEY_USAGE, .doc = "List the options briefly" },
-	{ .name = "version", .key = 'V', .doc = "Print the version" },
-	{ 0 },
-};
-
-struct parsing {
-	struct request *request;
-	struct option_row *rows;
-	struct argp_option *options; /* one for each row, and then the help options */
-	struct list helps;
-	size_t count;
-};
-
-static void add_group(struct parsing *parsing, const struct option_group *group)
+void usage_error(const char *format, ...)
 {
-	if (group->start)
-		group->start(parsing->request->plan.settings);
-	for (const struct option_row *row = group->rows; row && row->name; row++)
-		array_append(parsing->rows, parsing->count, *row);
+	va_list args;
+
+	va_start(args, format);
+	char *text = xvasprintf(format, args);
+	va_end(args);
+	message("%s", text);
+	free(text);
+	exit(EXIT_USAGE);
 }
 
-static void make_options(struct parsing *parsing)
+int read_on(const struct given *given)
 {
-	parsing->options =
-		xcalloc(parsing->count + ARRAY_SIZE(help_options), sizeof(*help_options));
-	for (size_t i = 0; i < parsing->count; i++) {
-		const struct option_row *row = &parsing->rows[i];
-		autofree char *help =
-			row->complete_help ? row->complete_help(parsing->request, row->help) : NULL;
-
-		list_add(&parsing->helps, help ? help : row->help);
-		parsing->options[i] = (struct argp_option){
-			.name = row->name + strlen("--"),
-			.key = row->letter ? row->letter : KEY_FIRST_ROW + (int)i,
-			.arg = row->arg,
-			.flags = row->arg && row->implied ? OPTION_ARG_OPTIONAL : 0,
-			.doc = parsing->helps.items[i],
-		};
-	}
-	memcpy(parsing->options + parsing->count, help_options, sizeof(help_options));
+	*(bool *)given->to = true;
+	return 0;
 }
 
-static const struct option_row *row_with(const struct parsing *parsing, int key)
+int read_off(const struct given *given)
 {
-	for (size_t i = 0; i < parsing->count; i++)
-		if (parsing->options[i].key == key)
-			return &parsing->rows[i];
-	return NULL;
+	*(bool *)given->to = false;
+	return 0;
 }
 
-static int read_each(struct given given)
+int read_text(const struct given *given)
 {
-	scoped(list_free) struct list items = { 0 };
+	*(const char **)given->to = given->text;
+	return 0;
+}
 
-	if (parse_list(given.text, &items, given.err) < 0)
+int read_list(const struct given *given)
+{
+	return parse_list(given->text, given->to, given->err);
+}
+
+int read_either(const struct given *given)
+{
+	const char *const *words = given->row->either;
+	bool second = !strcasecmp(given->text, words[1]);
+
+	if (!second && strcasecmp(given->text, words[0]) != 0)
+		return reject(given, "'%s' is neither %s nor %s", given->text, words[0], words[1]);
+	((bool *)given->to)[second] = true;
+	return 0;
+}
+
+int read_size(const struct given *given)
+{
+	return parse_size(given->text, given->to, given->err);
+}
+
+int read_positive(const struct given *given)
+{
+	if (parse_positive(given->text, given->to, given->err) < 0)
 		return -1;
-	array_each(item, items.items, items.count) {
-		given.text = *item;
-		if (given.row->read(&given) < 0)
-			return -1;
-	}
+	if (given->row->most && *(double *)given->to > given->row->most)
+		return reject(given, "'%s' is more than %u", given->text, given->row->most);
 	return 0;
 }
 
-static void read_option(struct request *request, const struct option_row *row, const char *text)
+int read_seconds(const struct given *given)
 {
-	char *base = row->in_settings ? request->plan.settings : (void *)request;
-	struct error err = { 0 };
-	const struct given given = { .row = row,
-				     .text = text ? text : row->implied,
-				     .to = base + row->offset,
-				     .request = request,
-				     .err = &err };
-
-	if ((row->each ? read_each(given) : row->read(&given)) < 0)
-		usage_error("%s: %s", row->name, err.text);
-	if (row->input)
-		list_add(&request->inputs, given.text);
+	return parse_seconds(given->text, given->to, given->err);
 }
 
-static error_t parse(int key, char *arg, struct argp_state *state)
+int read_duration(const struct given *given)
 {
-	const struct parsing *parsing = state->input;
-	const struct option_row *row = row_with(parsing, key);
-
-	if (row) {
-		read_option(parsing->request, row, arg);
-	} else if (key == ARGP_KEY_ARG) {
-		request_add_argument(parsing->request, arg);
-	} else if (key == 'h' || key == '?') {
-		argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
-	} else if (key == KEY_USAGE) {
-		argp_state_help(state, stdout, ARGP_HELP_USAGE | ARGP_HELP_EXIT_OK);
-	} else if (key == 'V') {
-		puts(PACKAGE_STRING);
-		exit(EXIT_OK);
-	} else {
-		return ARGP_ERR_UNKNOWN;
-	}
+	if (read_seconds(given) < 0)
+		return -1;
+	if (*(double *)given->to > 30 * 24 * 3600.0)
+		return reject(given, "'%s' is more than 30 days", given->text);
 	return 0;
 }
 
-void options_parse(struct request *request, int count, char **words, const char *help)
+int read_count(const struct given *given)
 {
-	const struct command *command = request->command;
-	struct parsing parsing = { .request = request };
-	size_t groups = 0;
+	const struct option_row *row = given->row;
+	uint64_t count;
 
-	add_group(&parsing, &command->own);
-	while (groups < ARRAY_SIZE(command->shared) && command->shared[groups])
-		add_group(&parsing, command->shared[groups++]);
-	make_options(&parsing);
+	if (parse_size(given->text, &count, &(struct error){ 0 }) < 0 || count < row->least ||
+	    count > row->most)
+		return reject(given, "'%s' is not a whole number from %u to %u", given->text,
+			      row->least, row->most);
+	*(unsigned *)given->to = (unsigned)count;
+	return 0;
+}
 
-	const struct argp argp = { .options = parsing.options,
-				   .parser = parse,
-				   .args_doc = command->arguments,
-				   .doc = help };
+/* Much of the world writes one and a half as 1,5. In "8,64,1K" the commas can only be a list's. */
+static void remark_on_decimal_comma(const char *option, const char *text)
+{
+	bool after_bare_number = false;
 
-	argp_err_exit_status = EXIT_USAGE;
-	argp_parse(&argp, count, words, ARGP_NO_HELP, NULL, &parsing);
-	free(parsing.rows);
-	free(parsing.options);
-	list_free(&parsing.helps);
-	while (groups-- > 0)
-		if (command->shared[groups]->finish)
-			command->shared[groups]->finish(request);
-	if (command->own.finish)
-		command->own.finish(request);
+	for (const char *item = text, *comma; (comma = strchr(item, ',')); item = comma + 1) {
+		item += strspn(item, " ");
+
+		int whole = (int)strspn(item, DIGITS);
+		const char *rest = comma + 1;
+		const char *unit = rest + strspn(rest, DIGITS);
+		int length = (int)strcspn(rest, ",");
+		bool bare = whole && item + whole == comma;
+
+		if (bare && whole <= 2 && !after_bare_number && unit > rest &&
+		    isalpha((unsigned char)unit[strspn(unit, " ")]))
+			message("%s: a comma separates sizes, so '%.*s,%.*s' is read as %.*s "
+				"byte%s and %.*s; for a fraction, write %.*s.%.*s",
+				option, whole, item, length, rest, whole, item,
+				strncmp(item, "1,", 2) ? "s" : "", length, rest, whole, item,
+				length, rest);
+		after_bare_number = bare;
+	}
+}
+
+int read_sizes(const struct given *given)
+{
+	/* Each worker parses the same command line again. */
+	if (strcmp(program_invocation_name, WORKER_NAME) != 0)
+		remark_on_decimal_comma(given->row->name, given->text);
+	return parse_sizes(given->text, given->to, given->err);
+}
+
+int read_counts(const struct given *given)
+{
+	autofree char *copy = xstrdup(given->text);
+	char *rest = copy;
+
+	for (const char *word; (word = strsep(&rest, ",:"));)
+		if (parse_size(word, &(uint64_t){ 0 }, &(struct error){ 0 }) < 0)
+			return reject(given,
+				      "'%s' is not a count, a list such as 1,3 or a doubling "
+				      "range such as 1:16",
+				      given->text);
+	return parse_sizes(given->text, given->to, given->err);
 }

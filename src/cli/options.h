@@ -21,12 +21,12 @@ struct option_row {
 	const char *name;
 	const char *arg; /* NULL if it takes no value */
 	int (*read)(const struct given *given);
-	bool in_settings; /* its place is in the command's settings, and not in the request */
 	size_t offset;
+	bool in_settings; /* its place is in the command's settings, and not in the request */
 	char letter;
-	const char *implied;   /* the value if none is given, which makes it optional */
 	bool each;             /* the value is a list, and the reader gets one item at a time */
 	bool input;            /* the value names a file or a directory that the command reads */
+	const char *implied;   /* the value if none is given, which makes it optional */
 	unsigned least, most;  /* for the readers that say so */
 	const char *either[2]; /* for read_either() */
 	const char *help;
@@ -49,17 +49,9 @@ struct option_group {
 };
 
 /* For a group that is only rows. */
-#define ROWS(...)                                                                                  \
-	.rows = (const struct option_row[])                                                        \
-	{                                                                                          \
-		__VA_ARGS__,                                                                       \
-		{                                                                                  \
-			0                                                                          \
-		}                                                                                  \
-	}
-
-/* Fills the request from the words after the command's name. `words[0]` is for messages. */
-void options_parse(struct request *request, int count, char **words, const char *help);
+/* clang-format off */
+#define ROWS(...) .rows = (const struct option_row[]){ __VA_ARGS__, { 0 } }
+/* clang-format on */
 
 /* Prints a message and exits with EXIT_USAGE. */
 _Noreturn void usage_error(const char *format, ...) PRINTF(1, 2);

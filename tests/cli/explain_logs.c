@@ -289,7 +289,8 @@ static const struct {
 	{ "gpusol explain " LOGS "osu_bw.log --link 100G", "above the link's 12.5 GB/s" },
 	{ "truncate -s 2G log; gpusol explain log", "limit of 1 GiB" },
 	{ "{ echo '" OSU "'; seq -f '%g 1' 17000; } | gpusol explain -", "more than 16384" },
-	{ "cp " LOGS "osu_bw.log a.txt; gpusol explain a.txt -o ./a.txt", "would replace the input" },
+	{ "cp " LOGS "osu_bw.log a.txt; gpusol explain a.txt -o ./a.txt",
+	  "would replace the input" },
 	{ "gpusol explain - --report -", "both" },
 };
 
