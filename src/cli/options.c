@@ -1,140 +1,144 @@
-/* The options that say what to measure, and where. */
+/* The readers that rows of options share. */
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+
+#include "base/message.h"
 #include "cli/options.h"
+#include "process/child.h"
 
-#include "run/selection.h"
+#define DIGITS "0123456789"
 
-enum {
-	KEY_CPUS = KEY_LONG,
-	KEY_NUMA_NODE,
-	KEY_NO_PIN,
-	KEY_TIMEOUT,
-	KEY_PEAK,
-};
-
-static void add_gpus(struct plan *plan, const char *text)
+void usage_error(const char *format, ...)
 {
-	struct error err = { 0 };
+	va_list args;
 
-	option_list("--gpu", text, &plan->gpus);
-	for (size_t i = 0; i < plan->gpus.count; i++)
-		if (selection_check(plan->gpus.items[i], &err) < 0)
-			usage_error("--gpu: %s", err.text);
+	va_start(args, format);
+	char *text = xvasprintf(format, args);
+	va_end(args);
+	message("%s", text);
+	free(text);
+	exit(EXIT_USAGE);
 }
 
-/* One parser serves the groups that only store a value. */
-static error_t parse_value(int key, char *arg, struct argp_state *state)
+int read_on(const struct given *given)
 {
-	struct plan *plan = &((struct request *)state->input)->plan;
+	*(bool *)given->to = true;
+	return 0;
+}
 
-	switch (key) {
-	case 'g':
-		add_gpus(plan, arg);
-		return 0;
-	case 's':
-		option_sizes("--size", arg, &plan->sizes);
-		return 0;
-	case KEY_TIMEOUT:
-		plan->timeout = option_seconds("--timeout", arg);
-		return 0;
-	case KEY_PEAK:
-		plan->peak_gbps = option_positive("--peak", arg);
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
+int read_off(const struct given *given)
+{
+	*(bool *)given->to = false;
+	return 0;
+}
+
+int read_text(const struct given *given)
+{
+	*(const char **)given->to = given->text;
+	return 0;
+}
+
+int read_list(const struct given *given)
+{
+	return parse_list(given->text, given->to, given->err);
+}
+
+int read_either(const struct given *given)
+{
+	const char *const *words = given->row->either;
+	bool second = !strcasecmp(given->text, words[1]);
+
+	if (!second && strcasecmp(given->text, words[0]) != 0)
+		return reject(given, "'%s' is neither %s nor %s", given->text, words[0], words[1]);
+	((bool *)given->to)[second] = true;
+	return 0;
+}
+
+int read_size(const struct given *given)
+{
+	return parse_size(given->text, given->to, given->err);
+}
+
+int read_positive(const struct given *given)
+{
+	if (parse_positive(given->text, given->to, given->err) < 0)
+		return -1;
+	if (given->row->most && *(double *)given->to > given->row->most)
+		return reject(given, "'%s' is more than %u", given->text, given->row->most);
+	return 0;
+}
+
+int read_seconds(const struct given *given)
+{
+	return parse_seconds(given->text, given->to, given->err);
+}
+
+int read_duration(const struct given *given)
+{
+	if (read_seconds(given) < 0)
+		return -1;
+	if (*(double *)given->to > 30 * 24 * 3600.0)
+		return reject(given, "'%s' is more than 30 days", given->text);
+	return 0;
+}
+
+int read_count(const struct given *given)
+{
+	const struct option_row *row = given->row;
+	uint64_t count;
+
+	if (parse_size(given->text, &count, &(struct error){ 0 }) < 0 || count < row->least ||
+	    count > row->most)
+		return reject(given, "'%s' is not a whole number from %u to %u", given->text,
+			      row->least, row->most);
+	*(unsigned *)given->to = (unsigned)count;
+	return 0;
+}
+
+/* Much of the world writes one and a half as 1,5. In "8,64,1K" the commas can only be a list's. */
+static void remark_on_decimal_comma(const char *option, const char *text)
+{
+	bool after_bare_number = false;
+
+	for (const char *item = text, *comma; (comma = strchr(item, ',')); item = comma + 1) {
+		item += strspn(item, " ");
+
+		int whole = (int)strspn(item, DIGITS);
+		const char *rest = comma + 1;
+		const char *unit = rest + strspn(rest, DIGITS);
+		int length = (int)strcspn(rest, ",");
+		bool bare = whole && item + whole == comma;
+
+		if (bare && whole <= 2 && !after_bare_number && unit > rest &&
+		    isalpha((unsigned char)unit[strspn(unit, " ")]))
+			message("%s: a comma separates sizes, so '%.*s,%.*s' is read as %.*s "
+				"byte%s and %.*s; for a fraction, write %.*s.%.*s",
+				option, whole, item, length, rest, whole, item,
+				strncmp(item, "1,", 2) ? "s" : "", length, rest, whole, item,
+				length, rest);
+		after_bare_number = bare;
 	}
 }
 
-const struct argp options_gpus = {
-	.parser = parse_value,
-	.options =
-		(const struct argp_option[]){
-			{ .name = "gpu",
-			  .key = 'g',
-			  .arg = "LIST",
-			  .doc = "Indices, ranges, UUIDs or PCI addresses (default: all)" },
-			{ 0 },
-		},
-};
-
-const struct argp options_size = {
-	.parser = parse_value,
-	.options =
-		(const struct argp_option[]){
-			{ .name = "size",
-			  .key = 's',
-			  .arg = "SIZES",
-			  .doc = "Bytes in a transfer: 1G, a list 1M,1G or a doubling range "
-				 "4K:64M" },
-			{ 0 },
-		},
-};
-
-const struct argp options_timeout = {
-	.parser = parse_value,
-	.options =
-		(const struct argp_option[]){
-			{ .name = "timeout",
-			  .key = KEY_TIMEOUT,
-			  .arg = "SECONDS",
-			  .doc = "The longest that one step may take (default: 30)" },
-			{ 0 },
-		},
-};
-
-const struct argp options_peak = {
-	.parser = parse_value,
-	.options =
-		(const struct argp_option[]){
-			{ .name = "peak",
-			  .key = KEY_PEAK,
-			  .arg = "GB/S",
-			  .doc = "The memory's peak, where the driver's figures are missing or "
-				 "wrong" },
-			{ 0 },
-		},
-};
-
-static error_t parse_placement(int key, char *arg, struct argp_state *state)
+int read_sizes(const struct given *given)
 {
-	struct placement_wish *wish = &((struct request *)state->input)->plan.wish;
-	struct error err = { 0 };
-
-	switch (key) {
-	case KEY_CPUS:
-		wish->cpus = wish->cpus ? wish->cpus : bitmap_new();
-		if (bitmap_parse(arg, wish->cpus, &err) < 0)
-			usage_error("--cpus: %s", err.text);
-		return 0;
-	case KEY_NUMA_NODE:
-		wish->node = (int)option_count("--numa-node", arg, 0, INDEX_LIMIT);
-		return 0;
-	case KEY_NO_PIN:
-		wish->unpinned = true;
-		return 0;
-	case ARGP_KEY_END:
-		if (wish->unpinned && wish->cpus)
-			usage_error("--no-pin contradicts --cpus");
-		return 0;
-	default:
-		return ARGP_ERR_UNKNOWN;
-	}
+	/* Each worker parses the same command line again. */
+	if (strcmp(program_invocation_name, WORKER_NAME) != 0)
+		remark_on_decimal_comma(given->row->name, given->text);
+	return parse_sizes(given->text, given->to, given->err);
 }
 
-const struct argp options_placement = {
-	.parser = parse_placement,
-	.options =
-		(const struct argp_option[]){
-			{ .name = "cpus",
-			  .key = KEY_CPUS,
-			  .arg = "LIST",
-			  .doc = "Pin the workers to CPUs from this list, such as 0-7,16" },
-			{ .name = "numa-node",
-			  .key = KEY_NUMA_NODE,
-			  .arg = "NODE",
-			  .doc = "Take host memory, and CPUs if it has any, from this node" },
-			{ .name = "no-pin",
-			  .key = KEY_NO_PIN,
-			  .doc = "Leave the workers where the system puts them" },
-			{ 0 },
-		},
-};
+int read_counts(const struct given *given)
+{
+	autofree char *copy = xstrdup(given->text);
+	char *rest = copy;
+
+	for (const char *word; (word = strsep(&rest, ",:"));)
+		if (parse_size(word, &(uint64_t){ 0 }, &(struct error){ 0 }) < 0)
+			return reject(given,
+				      "'%s' is not a count, a list such as 1,3 or a doubling "
+				      "range such as 1:16",
+				      given->text);
+	return parse_sizes(given->text, given->to, given->err);
+}

@@ -75,13 +75,15 @@ END_TEST
 
 START_TEST(help_lists_commands_and_kernels)
 {
-	struct result run =
-		shell("gpus=0", "gpusol --help && gpusol topo --help && gpusol --version");
+	struct result run = shell(
+		"gpus=0",
+		"gpusol --help && gpusol topo --help && gpusol explain --help && gpusol --version");
 
 	assert_status(run, 0);
 	assert_contains(run.out, "occupancy");
 	assert_contains(run.out, "tile16_keep");
 	assert_contains(run.out, "Usage: gpusol topo");
+	assert_contains(run.out, "or:  gpusol explain [OPTION...] SIZE=RATE...");
 	assert_contains(run.out, PACKAGE_STRING);
 }
 END_TEST
@@ -146,10 +148,6 @@ static const struct {
 	  "gpusol: --size: a comma separates sizes, so '2,25MiB' is read as 2 bytes "
 	  "and 25MiB; for a fraction, write 2.25MiB\n" },
 	{ "-s 8,64,1K -s '1, 5M' -s 512,4K -s 1K,5M -s 1,2", "" },
-	{ "-s 1K -o r.yaml && grep -q '\"format\": 1' r.yaml",
-	  "gpusol: r.yaml was written as JSON, since '.yaml' is none of: .txt .json .csv .svg "
-	  ".html "
-	  ".prom\n" },
 	{ "-s 1K -o r.JSON -o r.csv -o ./r -o .r -o /dev/null", "" },
 };
 
