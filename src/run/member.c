@@ -154,20 +154,33 @@ static enum error_source silent_party(const struct member *member, double second
 		       : SOURCE_NONE;
 }
 
+/* Stops the worker, and returns its wait status. If it cannot be killed, `failure` says so. */
+static int stop(struct member *member, double grace, struct error *failure)
+{
+	const pid_t pid = member->child.pid;
+	const double deadline = member->supervision->deadline;
+	const double kill_time = clock_awake() + grace;
+	const double end_time = kill_time + KILL_WAIT_SECONDS;
+	const int status = child_stop_by(&member->child, kill_time, fmin(end_time, deadline));
+	const struct error first = *failure;
+
+	/* A wait that the deadline has cut short proves nothing. */
+	if (status < 0 && end_time <= deadline) {
+		*failure = (struct error){ 0 };
+		error_pass(failure, ERROR_FROM(first.status, SOURCE_STUCK, 0),
+			   "%s; process %d is stuck in the driver", first.text, pid);
+	}
+	return status;
+}
+
 void member_expire(struct member *member, double seconds)
 {
-	pid_t pid = member->child.pid;
-	double now = clock_awake();
-	bool gone =
-		child_stop_by(&member->child, now,
-			      fmin(now + KILL_WAIT_SECONDS, member->supervision->deadline)) >= 0;
-	autofree char *stuck = xasprintf("; process %d is stuck in the driver", pid);
 	struct error failure = { 0 };
 
 	error_pass(&failure, ERROR_FROM(STATUS_TIMEOUT, silent_party(member, seconds), 0),
-		   "no answer%s%s for %.3g s while %s%s", *member->nvml_call ? " from " : "",
-		   member->nvml_call, seconds, member->step, gone ? "" : stuck);
-	lose_worker(member, &failure, gone);
+		   "no answer%s%s for %.3g s while %s", *member->nvml_call ? " from " : "",
+		   member->nvml_call, seconds, member->step);
+	lose_worker(member, &failure, stop(member, 0, &failure) >= 0);
 }
 
 void member_cut_short(struct member *member)
@@ -181,15 +194,16 @@ void member_cut_short(struct member *member)
 
 static void on_death(struct member *member)
 {
-	int status = child_stop(&member->child, EXIT_GRACE_SECONDS);
 	struct error failure = { 0 };
 
+	error_set(&failure, STATUS_ERROR, "the worker ended unexpectedly while %s", member->step);
+
+	int status = stop(member, EXIT_GRACE_SECONDS, &failure);
+
 	if (status >= 0 && WIFSIGNALED(status))
-		error_set(&failure, STATUS_ERROR, "the worker died of signal %d (%s) while %s",
-			  WTERMSIG(status), strsignal(WTERMSIG(status)), member->step);
-	else
-		error_set(&failure, STATUS_ERROR, "the worker ended unexpectedly while %s",
-			  member->step);
+		snprintf(failure.text, sizeof(failure.text),
+			 "the worker died of signal %d (%s) while %s", WTERMSIG(status),
+			 strsignal(WTERMSIG(status)), member->step);
 	lose_worker(member, &failure, status >= 0);
 }
 
@@ -301,8 +315,13 @@ static void on_end(struct member *member, json_t *message)
 
 static void on_ruined(struct member *member, json_t *message)
 {
+	struct error failure = { .status = STATUS_ERROR, .text = "the context is ruined" };
+	bool gone = stop(member, EXIT_GRACE_SECONDS, &failure) >= 0;
+
 	(void)message;
-	replace_worker(member, child_stop(&member->child, EXIT_GRACE_SECONDS) >= 0);
+	if (failure.source == SOURCE_STUCK)
+		record_failure(member, &failure);
+	replace_worker(member, gone);
 }
 
 static const struct {

@@ -81,7 +81,7 @@ static int try_ucx(const struct pairing *pairing)
 	/* A GPU's own trouble will be a row of its session, and is no reason to leave the others.
 	 */
 	if (workers_run(&supervision, tasks, pairing->setup->progress) == 0 ||
-	    failure.source == SOURCE_CUDA)
+	    failure.source == SOURCE_CUDA || failure.source == SOURCE_STUCK)
 		return 0;
 	return fail_as(pairing->supervision.err, &failure, "%s", failure.text);
 }

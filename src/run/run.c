@@ -253,6 +253,7 @@ int run_experiment(const struct experiment *experiment, admission_fn *admits,
 	};
 
 	list_readings(report);
+	child_withhold_descriptors();
 	workers_hold_signals();
 
 	int result = run(experiment, admits, plan, supervision, progress);

@@ -173,28 +173,37 @@ static double patience(const struct workers *workers, const struct member *membe
 			 LEAST_PATIENCE_SECONDS));
 }
 
+static struct pollfd readable(int fd)
+{
+	return (struct pollfd){ .fd = fd, .events = POLLIN };
+}
+
 static void wait_and_act(struct workers *workers)
 {
-	autofree struct pollfd *polls = xcalloc(workers->count + 1, sizeof(*polls));
+	const size_t count = workers->count;
+	/* The channels, then the signals, then the outputs. */
+	autofree struct pollfd *polls = xcalloc(2 * count + 1, sizeof(*polls));
 
-	for (size_t i = 0; i < workers->count; i++) {
-		const struct member *member = &workers->members[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct child *child = &workers->members[i].child;
+		bool ended = workers->members[i].state == MEMBER_ENDED;
 
-		polls[i].fd = member->state == MEMBER_ENDED ? -1 : member->child.channel.fd;
-		polls[i].events = POLLIN;
+		polls[i] = readable(ended ? -1 : child->channel.fd);
+		polls[count + 1 + i] = readable(ended ? -1 : child->output);
 	}
-	polls[workers->count] = (struct pollfd){ .fd = workers->signals, .events = POLLIN };
-	if (poll(polls, workers->count + 1, (int)(CLOCK_TICK_SECONDS * 1e3)) < 0)
+	polls[count] = readable(workers->signals);
+	if (poll(polls, 2 * count + 1, (int)(CLOCK_TICK_SECONDS * 1e3)) < 0)
 		return;
 
 	/* Acting on one worker can take a while, in which the others are not being listened to. */
 	double now = clock_awake();
 
-	if (polls[workers->count].revents)
+	if (polls[count].revents)
 		on_signal(workers);
-	for (size_t i = 0; i < workers->count && is_active(workers); i++) {
+	for (size_t i = 0; i < count && is_active(workers); i++) {
 		struct member *member = &workers->members[i];
 
+		child_relay(&member->child);
 		if (polls[i].revents)
 			member_listen(member);
 		if (member->state == MEMBER_WORKING &&
@@ -232,8 +241,9 @@ static void show_progress(const struct workers *workers, progress_fn *progress)
 static void supervise(struct workers *workers, const json_t *tasks, progress_fn *progress)
 {
 	json_each(task, tasks) {
-		workers->members[task_index] =
-			(struct member){ .supervision = workers->supervision, .task = task };
+		workers->members[task_index] = (struct member){ .supervision = workers->supervision,
+								.task = task,
+								.child.output = -1 };
 		member_start(&workers->members[task_index]);
 	}
 	while (is_active(workers)) {

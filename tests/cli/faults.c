@@ -157,7 +157,60 @@ START_TEST(a_worker_that_cannot_be_killed_is_left_behind)
 
 	assert_status(run, 3);
 	assert_contains(get_text(row, "reason"), "stuck in the driver");
+	assert_text(row, "error_source", "stuck");
 	ck_assert_uint_eq(count_rows(run.report, "copy", "{'status': 'ok'}"), 2);
+}
+END_TEST
+
+START_TEST(a_worker_is_not_stuck_if_the_deadline_left_it_no_time_to_die)
+{
+	refuse_system_call(SYS_kill, 0);
+
+	struct result run = shell("hang=cuDevicePrimaryCtxRetain",
+				  "gpusol check --quick --json --timeout 3 --deadline 5.5");
+
+	assert_status(run, 3);
+	assert_contains(run.out, "no answer for 3 s");
+	assert_lacks(run.out, "stuck");
+}
+END_TEST
+
+static const struct {
+	const char *fake;
+	const char *arguments;
+} children[] = {
+	{ "hang=cuInit", "copy" },
+	{ "hang=tile4", "copy" },
+	{ "hang=cuIpcGetMemHandle", "sweep --path ipc" },
+};
+
+START_TEST(no_child_holds_a_descriptor_of_the_callers)
+{
+	struct result run = shell(
+		children[_i].fake,
+		"touch mine.0; gpusol %s <mine.0 >mine.1 2>mine.2 3>mine.3 9>mine.9 & " AWAIT_HANG
+		"; ls -l /proc/$!/fd | grep -c mine; ls -l /proc/$worker/fd >&2; kill $!; wait",
+		children[_i].arguments);
+
+	ck_assert_str_eq(run.out, "5\n");
+	assert_contains(run.err, "0 -> /dev/null");
+	assert_lacks(run.err, "mine");
+}
+END_TEST
+
+/* More than a pipe holds, and on both streams. */
+START_TEST(what_a_child_prints_reaches_standard_error)
+{
+	struct result run =
+		shell(children[_i].fake,
+		      "gpusol %s --json 2>said & " AWAIT_HANG
+		      "; seq 100000 >/proc/$worker/fd/2; echo last >/proc/$worker/fd/1; "
+		      "kill $!; wait; (seq 100000; echo last) >sent; "
+		      "grep -v '^gpusol: ' said | cmp - sent",
+		      children[_i].arguments);
+
+	assert_status(run, 0);
+	ck_assert(run.report);
 }
 END_TEST
 
@@ -213,6 +266,9 @@ const struct test tests[] = {
 	TEST(a_gpu_that_always_crashes_is_given_up),
 	TEST_EACH(a_driver_that_cannot_start_says_why, dead_drivers),
 	TEST(a_worker_that_cannot_be_killed_is_left_behind),
+	TEST(a_worker_is_not_stuck_if_the_deadline_left_it_no_time_to_die),
+	TEST_EACH(no_child_holds_a_descriptor_of_the_callers, children),
+	TEST_EACH(what_a_child_prints_reaches_standard_error, children),
 	TEST(a_signal_keeps_the_rows_that_were_not_yet_read),
 	TEST_EACH(a_signal_keeps_the_finished_rows, signals),
 	TEST(workers_die_with_the_parent),

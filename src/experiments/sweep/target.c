@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "experiments/sweep/lending.h"
@@ -58,7 +59,7 @@ static int start(struct target *target, struct job *job, int gpu, uint64_t *room
 
 	target->job = job;
 	put_integer(task, "gpu", (uint64_t)gpu);
-	if (child_start_as(&target->child, (char *[]){ name, NULL }, task, err) < 0)
+	if (child_start_as(&target->child, (char *[]){ name, NULL }, STDERR_FILENO, task, err) < 0)
 		return -1;
 
 	json_auto_t *answer = hear(target, "start", err);
