@@ -190,7 +190,6 @@ static enum exit_status run(const struct request *request)
 static const struct experiment experiment = {
 	.tables = (const struct table *const[]){ &net_table, NULL },
 	.measure = net_work,
-	.conduct = pairing_conduct,
 	.lists_ports = true,
 };
 
@@ -201,6 +200,7 @@ const struct command command_net = {
 	.settings_size = sizeof(struct net_settings),
 	.release = release,
 	.experiment = &experiment,
+	.conduct = pairing_conduct,
 	.conclude = net_conclude,
 	.outcome = net_outcome,
 	.run = run,

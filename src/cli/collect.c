@@ -12,8 +12,8 @@ json_t *command_collect(const struct request *request)
 	json_auto_t *report = request_new_report(request);
 	struct error err = { 0 };
 
-	run_experiment(command->experiment, command->admits, &request->plan, request->argv,
-		       progress_show, report, &err);
+	run_experiment(command->experiment, command->admits, command->conduct, &request->plan,
+		       request->argv, progress_show, report, &err);
 	progress_clear();
 	if (err.status == STATUS_USAGE) {
 		message("%s", err.text);

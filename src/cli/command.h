@@ -37,6 +37,8 @@ struct command {
 	const struct experiment *experiment;
 	/* Keeps its workers off some GPUs. May be absent. */
 	admission_fn *admits;
+	/* Absent if its workers just run side by side. */
+	conduct_fn *conduct;
 	/* Adds what follows from the measurements, even from an interrupted run. May be absent. */
 	void (*conclude)(json_t *report);
 	/* The exit status of command_measure(), if that is not simply outcome_of(). */

@@ -3,8 +3,6 @@
 
 #include "experiments/job.h"
 
-struct setup;
-
 struct experiment {
 	/* Ends with NULL. A failure outside any case becomes a row of the first. */
 	const struct table *const *tables;
@@ -14,7 +12,5 @@ struct experiment {
 	bool confirms_hangs;
 	/* Runs before the worker asks for a context. May be absent. */
 	void (*prepare)(struct job *job, const struct device *device);
-	/* In the parent, starts the workers. Absent if they all just run side by side. */
-	int (*conduct)(const struct setup *setup);
 	bool lists_ports; /* of the network, before the work and after it */
 };

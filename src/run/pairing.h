@@ -21,5 +21,4 @@ struct net_settings {
 	struct listener *listener; /* open, unless it connects */
 };
 
-/* The `conduct` of its experiment. */
-int pairing_conduct(const struct setup *setup);
+conduct_fn pairing_conduct;

@@ -178,14 +178,14 @@ static void add_tables(json_t *report, const struct experiment *experiment)
 		json_array_append_new(get(report, "gathered"), json_string("xids_watched"));
 }
 
-static int measure(const struct experiment *experiment, struct supervision supervision,
-		   struct setup setup)
+static int measure(const struct experiment *experiment, conduct_fn *conduct,
+		   struct supervision supervision, struct setup setup)
 {
 	supervision.table = experiment->tables[0]->name;
 	supervision.confirms_hangs = experiment->confirms_hangs;
 	setup.supervision = &supervision;
-	if (experiment->conduct)
-		return experiment->conduct(&setup);
+	if (conduct)
+		return conduct(&setup);
 
 	int result = workers_run(&supervision, setup.tasks, setup.progress);
 
@@ -194,8 +194,8 @@ static int measure(const struct experiment *experiment, struct supervision super
 	return result;
 }
 
-static int run(const struct experiment *experiment, admission_fn *admits, const struct plan *plan,
-	       struct supervision supervision, progress_fn *progress)
+static int run(const struct experiment *experiment, admission_fn *admits, conduct_fn *conduct,
+	       const struct plan *plan, struct supervision supervision, progress_fn *progress)
 {
 	scoped(machine_free) struct machine machine = { 0 };
 	json_auto_t *tasks = json_array();
@@ -227,7 +227,7 @@ static int run(const struct experiment *experiment, admission_fn *admits, const 
 		.plan = plan, .machine = &machine, .tasks = tasks, .progress = progress
 	};
 
-	return measure(experiment, supervision, setup) < 0
+	return measure(experiment, conduct, supervision, setup) < 0
 		       ? -1
 		       : read_ports_again(supervision, progress);
 }
@@ -240,7 +240,7 @@ static void list_readings(json_t *report)
 		json_array_append_new(get(report, "gathered"), json_string(health_key(i)));
 }
 
-int run_experiment(const struct experiment *experiment, admission_fn *admits,
+int run_experiment(const struct experiment *experiment, admission_fn *admits, conduct_fn *conduct,
 		   const struct plan *plan, char *const *argv, progress_fn *progress,
 		   json_t *report, struct error *err)
 {
@@ -256,7 +256,7 @@ int run_experiment(const struct experiment *experiment, admission_fn *admits,
 	child_withhold_descriptors();
 	workers_hold_signals();
 
-	int result = run(experiment, admits, plan, supervision, progress);
+	int result = run(experiment, admits, conduct, plan, supervision, progress);
 
 	workers_free_signals();
 	if (result < 0) {
