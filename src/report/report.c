@@ -98,7 +98,11 @@ double report_started(const json_t *report)
 
 bool report_found_no_gpu(const json_t *report)
 {
-	return get(get(report, "host"), "status") && !json_array_size(get(report, "gpus"));
+	const json_t *host = get(report, "host");
+
+	/* A run that needs no GPU has selected none. */
+	return get(host, "status") && !get(host, "selected_gpus") &&
+	       !json_array_size(get(report, "gpus"));
 }
 
 json_t *report_note(json_t *report, const json_t *gpu, enum note_kind kind, const char *format, ...)

@@ -106,8 +106,11 @@ static json_t *session_row(const json_t *end, const json_t *peer)
 	return row;
 }
 
-/* For a session that never began. `end` is NULL if the peer was to choose it. */
-static void record(const struct pairing *pairing, const json_t *end, const char *peer,
+/*
+ * For a session that never began. `end` is NULL if the peer was to choose it. `begun` says that an
+ * earlier session with this peer did.
+ */
+static void record(const struct pairing *pairing, const json_t *end, const char *peer, bool begun,
 		   const struct error *failure)
 {
 	json_auto_t *row = json_deep_copy(get(end ? end : json_array_get(pairing->ends, 0), "row"));
@@ -121,6 +124,8 @@ static void record(const struct pairing *pairing, const json_t *end, const char 
 	put_text(row, "peer_host", peer);
 	put_flag(row, "connected", false);
 	row_set_outcome(row, failure);
+	if (begun)
+		put_textf(row, "reason", "interrupted: %s", failure->text);
 	table_append(report_find_table(pairing->supervision.report, net_table.name), row);
 }
 
@@ -157,6 +162,8 @@ static void run_session(const struct pairing *pairing, const json_t *end, struct
 static void initiate(const struct pairing *pairing, struct meeting *meeting, const char *peer,
 		     struct error *failure)
 {
+	bool begun = false;
+
 	json_each(end, pairing->ends) {
 		scoped(connection_close) struct connection call = { .wire = WIRE_CLOSED };
 		json_t *request = introduction(pairing, end);
@@ -171,10 +178,11 @@ static void initiate(const struct pairing *pairing, struct meeting *meeting, con
 			error_set(failure, STATUS_ERROR,
 				  "%s has --memory %s: give both sides the same", peer,
 				  get_text(call.message, "memory"));
+		begun |= failure->status == STATUS_OK;
 		if (failure->status == STATUS_OK)
 			run_session(pairing, end, &call);
 		else
-			record(pairing, end, peer, failure);
+			record(pairing, end, peer, begun, failure);
 	}
 }
 
@@ -196,11 +204,11 @@ static void serve(const struct pairing *pairing, struct meeting *meeting, const 
 {
 	autofree char *name = peer ? xstrdup(peer) : NULL;
 
-	for (bool last = false; !last;) {
+	for (bool begun = false, last = false; !last;) {
 		scoped(connection_close) struct connection call = { .wire = WIRE_CLOSED };
 
 		if (failure->status != STATUS_OK || meeting_await(meeting, &call, failure) < 0) {
-			record(pairing, NULL, name, failure);
+			record(pairing, NULL, name, begun, failure);
 			return;
 		}
 
@@ -216,6 +224,7 @@ static void serve(const struct pairing *pairing, struct meeting *meeting, const 
 		free(name);
 		name = xstrdup(get_text(call.message, "host"));
 		run_session(pairing, end, &call);
+		begun = true;
 		last = get_flag(call.message, "last");
 		if (!meeting->address)
 			meeting->due = clock_awake() + pairing->supervision.timeout;
@@ -289,7 +298,14 @@ int pairing_conduct(const struct setup *setup)
 	find_ends(&pairing);
 	if (try_ucx(&pairing) == 0)
 		meet(&pairing);
-	put_integer(report_find_table(report, net_table.name), "row_count",
-		    json_array_size(report_rows(report, net_table.name)));
+
+	const json_t *rows = report_rows(report, net_table.name);
+
+	/* Either of these ends its session, and leaves the rest of it out. */
+	json_each(row, rows)
+		if (has_text(row, "status", status_name(STATUS_ERROR)) ||
+		    has_text(row, "status", status_name(STATUS_TIMEOUT)))
+			put_flag(report, "complete", false);
+	put_integer(report_find_table(report, net_table.name), "row_count", json_array_size(rows));
 	return setup->supervision->err->status == STATUS_OK ? 0 : -1;
 }

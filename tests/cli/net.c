@@ -29,6 +29,7 @@
 #define HOST " --memory host "
 #define ONE_POINT HOST "--size 4K --batch 1 --method put "
 #define GPUS SHELL "faulty; export FAKE_UCX_CUDA=1; "
+#define WHILE_LIVES(pid) "while grep -qs State:.[^Z] /proc/" pid "/status; do sleep 0.02; done"
 #define ROOMY "memory=16777216;"
 
 const char *skip_reason(void)
@@ -56,6 +57,7 @@ START_TEST(puts_and_gets_go_by_tcp_without_a_driver)
 	assert_status(run, 0);
 	assert_status(other, 0);
 	ck_assert_str_eq(run.err, "");
+	ck_assert(get_flag(run.report, "complete") && get_flag(other.report, "complete"));
 	ck_assert_uint_eq(count_rows(run.report, "sweep",
 				     "{'status': 'ok', 'path': 'net', 'peer_host': 'there', "
 				     "'transport': 'tcp', 'device': 'lo', 'staged': null}"),
@@ -196,6 +198,51 @@ START_TEST(a_lost_listener_gives_a_row_and_earlier_rows_are_kept)
 	the_row(run.report, "sweep", "{'bytes': 4096, 'status': 'ok'}");
 	assert_text(the_row(run.report, "sweep", "{'bytes': 8192}"), "status", losses[_i].status);
 	assert_contains(reason_of(run, "{'bytes': 8192}"), losses[_i].words);
+	ck_assert(json_is_false(get(run.report, "complete")));
+}
+END_TEST
+
+static void assert_interrupted(struct result run, const char *file)
+{
+	assert_status(run, 3);
+	assert_contains(run.err, "interrupted");
+	ck_assert(json_is_false(get(run.report, "complete")));
+	assert_contains(shell(NULL, "gpusol report %s", file).out,
+			"This report is incomplete. Cause: interrupted");
+}
+
+/* The caller's worker runs these in mid-transfer. They last until the victim has ended. */
+static const char *const interruptions[] = {
+	"kill -INT $pid; " WHILE_LIVES("$pid"),
+	"kill -TERM $pid; " WHILE_LIVES("$pid"),
+	"kill -INT $caller; " WHILE_LIVES("$caller"),
+	"kill -TERM $caller; " WHILE_LIVES("$caller"),
+};
+
+START_TEST(a_signal_on_either_side_interrupts_both)
+{
+	struct result run =
+		shell(NULL,
+		      SHELL "listen" HOST "; faulty; export pid FAKE_UCX_AT=8192 "
+			    "FAKE_UCX_COMMAND='read -r _ _ _ caller _ </proc/$PPID/stat; %s'; "
+			    "call" HOST "-s 4K:64K --batch 1 -m put -o caller.json; ended",
+		      interruptions[_i]);
+
+	the_row(run.report, "sweep", "{'bytes': 4096, 'status': 'ok'}");
+	assert_interrupted(run, "caller.json");
+	assert_interrupted(listener(), "listener.json");
+}
+END_TEST
+
+START_TEST(the_gpus_that_a_lost_peer_leaves_out_are_interrupted_too)
+{
+	struct result run =
+		shell(ROOMY "gpus=2", GPUS "listen; export pid FAKE_UCX_AT=4096 "
+					   "FAKE_UCX_COMMAND='kill -9 $pid'; "
+					   "call -s 4K --batch 1 -m put -o caller.json");
+
+	assert_interrupted(run, "caller.json");
+	assert_contains(reason_of(run, "{'gpu': 1, 'connected': false}"), "interrupted: ");
 }
 END_TEST
 
@@ -313,6 +360,8 @@ const struct test tests[] = {
 	TEST(strangers_do_not_hold_up_a_peer),
 	TEST(wrong_data_is_caught_at_its_destination),
 	TEST_EACH(a_lost_listener_gives_a_row_and_earlier_rows_are_kept, losses),
+	TEST_EACH(a_signal_on_either_side_interrupts_both, interruptions),
+	TEST(the_gpus_that_a_lost_peer_leaves_out_are_interrupted_too),
 	TEST(a_lost_caller_gives_the_listener_a_row),
 	TEST(another_version_of_ucx_gives_a_row),
 	TEST(another_version_of_gpusol_gives_a_row),

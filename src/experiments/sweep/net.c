@@ -69,8 +69,8 @@ json_t *net_hear(struct net_end *end, const char *deed, struct error *err)
 	json_t *message = wire_receive(&end->wire, &silence);
 
 	if (!message)
-		error_set(err, STATUS_ERROR, "the peer %s %s, when it was to %s", end->peer,
-			  silence.text, deed);
+		error_set(err, STATUS_ERROR, "interrupted: the peer %s %s, when it was to %s",
+			  end->peer, silence.text, deed);
 	return message;
 }
 

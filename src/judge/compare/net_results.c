@@ -74,6 +74,12 @@ json_t *run_take_net_results(struct run *run, const json_t *report)
 			   get_number(table, "row_count") - (double)json_array_size(paired));
 	}
 
+	/* A lost peer leaves the report incomplete, and its row says whom that concerns. */
+	json_each(row, json_is_false(get(rest, "complete")) ? paired : NULL)
+		if (has_text(row, "status", status_name(STATUS_ERROR)) ||
+		    has_text(row, "status", status_name(STATUS_TIMEOUT)))
+			put_flag(rest, "complete", true);
+
 	json_auto_t *sessions = sweep_group(
 		paired, KEYS("gpu", "nic", "peer_host", "peer_gpu", "peer_nic", "connected"));
 
