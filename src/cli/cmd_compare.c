@@ -129,10 +129,10 @@ static void complain(const struct error *flaw, void *context)
 	((struct gathering *)context)->flaws++;
 }
 
-static bool take(void *decoded, const char *file, void *context)
+static bool take(json_t *report, const char *file, void *context)
 {
 	struct gathering *gathering = context;
-	struct run *run = decoded;
+	struct run *run = run_decode(report);
 
 	if (!run->is_comparison && !run->flaw) {
 		fleet_add(&gathering->fleet, run);
@@ -242,14 +242,13 @@ static enum exit_status run(const struct request *request)
 	for (size_t i = 0; i < request->arguments.count; i++)
 		gather(&gathering, request->arguments.items[i]);
 	report_load_each((const char *const *)gathering.files.items, gathering.files.count,
-			 &(struct report_reader){ .decode = run_decode,
-						  .release = run_free,
-						  .unwanted = run_unwanted,
+			 &(struct report_reader){ .parallel = true,
 						  .take = take,
 						  .complain = complain,
 						  .context = &gathering });
 	if (!gathering.fleet.run_count && !asked.expected.count) {
-		message("there is no report to compare");
+		if (!gathering.flaws)
+			message("there is no report to compare");
 		return EXIT_USAGE;
 	}
 

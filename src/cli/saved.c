@@ -30,10 +30,9 @@ static void handle_one(struct handling *handling, json_t *report)
 		status_graver(handling->status, handling->handle(handling->request, report));
 }
 
-static bool take(void *loaded, const char *file, void *context)
+static bool take(json_t *report, const char *file, void *context)
 {
 	struct handling *handling = context;
-	json_auto_t *report = loaded;
 
 	(void)file;
 	if (handling->host && !has_text(get(report, "host"), "name", handling->host))

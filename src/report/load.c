@@ -5,35 +5,43 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/message.h"
 #include "base/queue.h"
 #include "base/text.h"
-#include "report/skim.h"
+#include "report/split.h"
 
 /* After this many flaws with no report between them, a file is not worth reading on. */
 #define FLAW_LIMIT 100
 #define QUOTE_BYTES 60
 
+/* Lines of one kind that are part of no report. */
+struct lines {
+	struct error first;
+	size_t count;
+};
+
+/* Of one file. */
 struct reading {
 	const char *name;
 	const struct report_reader *reader;
-	size_t pieces;
-	size_t flaws;    /* since the last report */
-	size_t cut_line; /* of the first report without a label that broke off */
-	bool stopped;
-	void *held;
 	struct queue *queue;
-	struct error failure; /* to read the file */
-	struct error stray;   /* about the first line that is part of no report */
-	size_t stray_count;
+	bool has_report;
+	bool stopped;
+	size_t cut_line;      /* of the first report without a label that broke off */
+	json_t *held;         /* a report that may be a mixture */
+	json_t *flaws;        /* the texts of those since the last report */
+	struct error failure; /* that ended the reading */
+	struct lines remains;
+	struct lines strays;
 };
 
 /* One piece of a file on its way through the queue or, without a text, the end of the file. */
 struct queued {
 	struct reading *reading;
 	struct piece piece;
-	char *copy; /* of the text, if it must outlast the splitter's */
-	void *report;
+	json_t *report;
 	struct error flaw;
+	char text[]; /* the piece's */
 };
 
 static int check_objects(const json_t *parent, const char *key, size_t limit, struct error *err)
@@ -93,93 +101,70 @@ static int check_report(const json_t *report, struct error *err)
 	return 0;
 }
 
-static void blame_syntax(const char *name, const struct piece *piece, const json_error_t *syntax,
-			 struct error *err)
-{
-	size_t line = piece->line + (size_t)(syntax->line > 1 ? syntax->line - 1 : 0);
-	bool cut = piece->kind == PIECE_CUT && (size_t)syntax->position >= piece->size;
-
-	error_set(err, STATUS_USAGE, "%s:%zu: not a whole JSON report: %s", name, line,
-		  cut ? "it is cut off" : syntax->text);
-}
-
-/* An error is found again in the whole text, so that its line is right. */
-static json_t *parse_text(const struct piece *piece, const char *const *unwanted,
-			  json_error_t *syntax)
-{
-	autofree char *less = unwanted && strlen(piece->text) == piece->size
-				      ? allocated(malloc(piece->size + 1))
-				      : NULL;
-	json_t *value = less ? json_loadb(less, skim(piece->text, unwanted, less), 0, NULL) : NULL;
-
-	return value ? value : json_loadb(piece->text, piece->size, 0, syntax);
-}
-
-static json_t *parse(const char *name, const struct piece *piece, const char *const *unwanted,
-		     struct error *err)
+static json_t *parse(const struct piece *piece, size_t *line, struct error *err)
 {
 	struct error flaw = { 0 };
 	json_error_t syntax;
-	json_auto_t *report = parse_text(piece, unwanted, &syntax);
+	json_auto_t *report = json_loadb(piece->text, piece->size, 0, &syntax);
 
-	if (!report)
-		blame_syntax(name, piece, &syntax, err);
-	else if (get_number(report, "format") > REPORT_FORMAT)
-		error_set(
-			err, STATUS_USAGE,
-			"%s:%zu: this is report format %g, from gpusol %s; this gpusol reads up to "
-			"format %d",
-			name, piece->line, get_number(report, "format"),
-			get(report, "version") ? get_text(report, "version") : "(unknown version)",
-			REPORT_FORMAT);
-	else if (check_report(report, &flaw) < 0)
-		error_set(err, STATUS_USAGE, "%s:%zu: not a gpusol report: %s", name, piece->line,
-			  flaw.text);
-	else
-		return json_incref(report);
-	return NULL;
+	if (!report) {
+		bool cut = piece->kind == PIECE_CUT && (size_t)syntax.position >= piece->size;
+
+		*line += (size_t)(syntax.line > 1 ? syntax.line - 1 : 0);
+		error_set(err, STATUS_USAGE, "not a whole JSON report: %s",
+			  cut ? "it is cut off" : syntax.text);
+	} else if (get_number(report, "format") > REPORT_FORMAT) {
+		error_set(err, STATUS_USAGE,
+			  "this is report format %g, from gpusol %s; this gpusol reads up to "
+			  "format %d",
+			  get_number(report, "format"),
+			  get(report, "version") ? get_text(report, "version")
+						 : "(unknown version)",
+			  REPORT_FORMAT);
+	} else if (check_report(report, &flaw) < 0) {
+		error_set(err, STATUS_USAGE, "not a gpusol report: %s", flaw.text);
+	}
+	return err->status == STATUS_OK ? json_incref(report) : NULL;
 }
 
-static void complain(const struct report_reader *reader, const char *format, ...) PRINTF(2, 3);
-
-static void complain(const struct report_reader *reader, const char *format, ...)
+/* On any thread. */
+static void open_item(void *job)
 {
-	struct error flaw = { .status = STATUS_USAGE };
-	va_list args;
+	struct queued *item = job;
+	size_t line = item->piece.line;
+	struct error flaw = { 0 };
 
-	va_start(args, format);
-	vsnprintf(flaw.text, sizeof(flaw.text), format, args);
-	va_end(args);
-	reader->complain(&flaw, reader->context);
+	if (item->piece.kind == PIECE_LOG) {
+		text_flatten(item->text);
+		error_set(&flaw, STATUS_USAGE, "%s", item->text);
+	} else if (item->piece.text) {
+		item->report = parse(&item->piece, &line, &flaw);
+	}
+	error_set(&item->flaw, STATUS_USAGE, "%s:%zu: %s", item->reading->name, line, flaw.text);
 }
 
-static void note_stray(struct reading *reading, const struct piece *piece)
+static void complain(const struct reading *reading, const char *text)
 {
-	char quote[QUOTE_BYTES + 1] = "";
+	struct error flaw = { 0 };
 
-	if (reading->stray_count++)
-		return;
-	memcpy(quote, piece->text, piece->size < QUOTE_BYTES ? piece->size : QUOTE_BYTES);
-	text_flatten(quote);
-	error_set(&reading->stray, STATUS_USAGE,
-		  "%s:%zu: not a gpusol report, which is JSON in UTF-8: '%s'", reading->name,
-		  piece->line, quote);
+	error_set(&flaw, STATUS_USAGE, "%s", text);
+	reading->reader->complain(&flaw, reading->reader->context);
 }
 
-static void drop(const struct report_reader *reader, void *report)
+static void tell_flaws(struct reading *reading)
 {
-	if (report && reader->decode)
-		reader->release(report);
-	else
-		json_decref(report);
+	json_each(flaw, reading->flaws)
+		complain(reading, json_string_value(flaw));
+	json_array_clear(reading->flaws);
 }
 
-static bool release_held(struct reading *reading)
+static void release_held(struct reading *reading)
 {
-	void *report = reading->held;
+	json_auto_t *report = reading->held;
 
 	reading->held = NULL;
-	return !report || reading->reader->take(report, reading->name, reading->reader->context);
+	if (report && !reading->reader->take(report, reading->name, reading->reader->context))
+		reading->stopped = true;
 }
 
 /*
@@ -187,99 +172,94 @@ static bool release_held(struct reading *reading)
  * can make a whole one, which would blame the wrong host. The sign is a report that breaks off,
  * and its remains further on. So after a break, each report waits until the next proves sound.
  */
-static bool refuse_mixture(struct reading *reading)
+static bool refuse_mixture(struct reading *reading, const struct piece *piece)
 {
-	drop(reading->reader, reading->held);
+	if (!reading->cut_line || piece->labelled || piece->kind == PIECE_CUT ||
+	    !memchr(piece->text, '"', piece->size) ||
+	    memmem(piece->text, piece->size, "\"format\"", strlen("\"format\"")))
+		return false;
+	json_decref(reading->held);
 	reading->held = NULL;
-	complain(reading->reader,
-		 "%s:%zu: from here on, lines of several reports seem to be mixed; give srun "
-		 "--label or kubectl logs --prefix, or save a file for each node with --output "
-		 "%%h.json",
-		 reading->name, reading->cut_line);
-	return false;
+	reading->stopped = true;
+	error_set(&reading->failure, STATUS_USAGE,
+		  "%s:%zu: from here on, lines of several reports seem to be mixed; give srun "
+		  "--label or kubectl logs --prefix, or save a file for each node with --output "
+		  "%%h-%%t.json",
+		  reading->name, reading->cut_line);
+	return true;
 }
 
-/* False if the rest of the file is of no use. */
-static bool take_item(const struct queued *item)
+static void take_report(struct reading *reading, const struct queued *item)
 {
-	struct reading *reading = item->reading;
-	const struct piece *piece = &item->piece;
-	bool suspect = reading->cut_line && !piece->labelled;
-	void *report = item->report;
-
-	reading->pieces++;
-	if (report) {
-		bool wanted = release_held(reading);
-
-		reading->flaws = 0;
-		if (!wanted) {
-			drop(reading->reader, report);
-			return false;
-		}
-		reading->held = report;
-		return suspect || release_held(reading);
-	}
-	if (suspect && piece->kind != PIECE_CUT && memchr(piece->text, '"', piece->size) &&
-	    !memmem(piece->text, piece->size, "\"format\"", strlen("\"format\"")))
-		return refuse_mixture(reading);
-	if (piece->kind == PIECE_STRAY) {
-		note_stray(reading, piece);
-		return true;
-	}
-	if (piece->kind == PIECE_CUT && !piece->labelled && !reading->cut_line)
-		reading->cut_line = piece->line;
-	complain(reading->reader, "%s", item->flaw.text);
-	if (++reading->flaws < FLAW_LIMIT)
-		return true;
-	complain(reading->reader, "%s:%zu: giving up after %d flaws in a row", reading->name,
-		 piece->line, FLAW_LIMIT);
-	return false;
+	reading->has_report = true;
+	release_held(reading);
+	tell_flaws(reading);
+	reading->held = reading->stopped ? NULL : json_incref(item->report);
+	if (!reading->cut_line || item->piece.labelled)
+		release_held(reading);
 }
 
+static void take_flaw(struct reading *reading, const struct queued *item)
+{
+	if (item->piece.kind == PIECE_CUT && !item->piece.labelled && !reading->cut_line)
+		reading->cut_line = item->piece.line;
+	json_array_append_new(reading->flaws, json_string_nocheck(item->flaw.text));
+	reading->stopped = json_array_size(reading->flaws) == FLAW_LIMIT;
+	if (reading->stopped)
+		error_set(&reading->failure, STATUS_USAGE, "%s; giving up after %d flaws in a row",
+			  json_string_value(json_array_get(reading->flaws, 0)), FLAW_LIMIT);
+}
+
+static void count_line(struct lines *lines, const char *name, const struct piece *piece)
+{
+	char quote[QUOTE_BYTES + 1] = "";
+
+	if (lines->count++)
+		return;
+	memcpy(quote, piece->text, piece->size < QUOTE_BYTES ? piece->size : QUOTE_BYTES);
+	text_flatten(quote);
+	error_set(&lines->first, STATUS_USAGE,
+		  "%s:%zu: not a gpusol report, which is JSON in UTF-8: '%s'", name, piece->line,
+		  quote);
+}
+
+static char *first_of(const char *text, size_t count, const char *things)
+{
+	return count > 1 ? xasprintf("%s, the first of %zu %s", text, count, things)
+			 : xstrdup(text);
+}
+
+/* A file without a report gets one complaint, whatever it holds. */
 static void end_reading(struct reading *reading)
 {
-	const struct report_reader *reader = reading->reader;
+	json_t *flaws = reading->flaws;
+	autofree char *remains =
+		first_of(reading->remains.first.text, reading->remains.count, "such lines");
+	autofree char *strays =
+		first_of(reading->strays.first.text, reading->strays.count, "such lines");
 
-	if (reading->failure.status != STATUS_OK)
-		complain(reader, "%s", reading->failure.text);
-	else if (!reading->pieces)
-		complain(reader, "%s:1: not a whole JSON report: it is empty", reading->name);
-	else if (reading->stray_count == 1)
-		complain(reader, "%s", reading->stray.text);
-	else if (reading->stray_count)
-		complain(reader, "%s, the first of %zu such lines", reading->stray.text,
-			 reading->stray_count);
-	release_held(reading);
-	free(reading);
-}
+	if (*remains)
+		json_array_append_new(flaws, json_string_nocheck(remains));
+	if (reading->has_report) {
+		tell_flaws(reading);
+		if (*strays)
+			message("%s; passed over", strays);
+	} else if (json_array_size(flaws)) {
+		autofree char *all = first_of(json_string_value(json_array_get(flaws, 0)),
+					      json_array_size(flaws), "flaws");
 
-static void blame_log(const char *name, const struct piece *piece, struct error *err)
-{
-	autofree char *quote = allocated(strndup(piece->text, piece->size));
-
-	text_flatten(quote);
-	if (piece->kind == PIECE_TAIL)
-		error_set(err, STATUS_USAGE,
-			  "%s:%zu: the start of this report is missing, so give kubectl logs "
-			  "--tail=-1: %s",
-			  name, piece->line, quote);
-	else
-		error_set(err, STATUS_USAGE, "%s:%zu: a pod gave no report: %s", name, piece->line,
-			  quote);
-}
-
-static void open_item(void *job)
-{
-	struct queued *item = job;
-	const struct report_reader *reader = item->reading->reader;
-
-	if (!item->piece.text || item->piece.kind == PIECE_STRAY)
-		return;
-	if (item->piece.kind == PIECE_TAIL || item->piece.kind == PIECE_MESSAGE) {
-		blame_log(item->reading->name, &item->piece, &item->flaw);
-		return;
+		error_set(&reading->failure, STATUS_USAGE, "%s", all);
+	} else if (*strays) {
+		error_set(&reading->failure, STATUS_USAGE, "%s", strays);
+	} else {
+		error_set(&reading->failure, STATUS_USAGE,
+			  "%s:1: not a whole JSON report: it is empty", reading->name);
 	}
-	item->report = parse(item->reading->name, &item->piece, reader->unwanted, &item->flaw);
+	if (reading->failure.status != STATUS_OK)
+		complain(reading, reading->failure.text);
+	release_held(reading);
+	json_decref(flaws);
+	free(reading);
 }
 
 static void deliver_item(void *job)
@@ -287,38 +267,41 @@ static void deliver_item(void *job)
 	autofree struct queued *item = job;
 	struct reading *reading = item->reading;
 
-	/*
-	 * Not in the thread that parsed it: what lasts would be left among the JSON in that
-	 * thread's heap, and parsing into the holes takes half as long again after some thousand
-	 * reports.
-	 */
-	if (item->report && reading->reader->decode) {
-		json_auto_t *report = item->report;
-
-		item->report = reading->reader->decode(report);
-	}
 	if (!item->piece.text)
 		end_reading(reading);
-	else if (reading->stopped)
-		drop(reading->reader, item->report);
-	else
-		reading->stopped = !take_item(item);
-	free(item->copy);
+	else if (!reading->stopped && item->report)
+		take_report(reading, item);
+	else if (!reading->stopped && !refuse_mixture(reading, &item->piece))
+		take_flaw(reading, item);
+	json_decref(item->report);
 }
 
-static bool send_piece(const struct piece *piece, void *context)
+static void enqueue(struct reading *reading, const struct piece *piece)
 {
-	struct reading *reading = context;
-	struct queued *item = xcalloc(1, sizeof(*item));
-	bool ends = !piece->text;
+	struct queued *item = xcalloc(1, sizeof(*item) + piece->size + 1);
 
 	item->reading = reading;
 	item->piece = *piece;
-	if (!ends && reading->queue->width)
-		item->piece.text = item->copy =
-			memcpy(xcalloc(piece->size + 1, 1), piece->text, piece->size);
+	if (piece->text)
+		item->piece.text = memcpy(item->text, piece->text, piece->size);
 	queue_add(reading->queue, item);
-	return !ends && !reading->stopped;
+}
+
+/* There may be millions of single lines, so these are only counted. */
+static bool take_piece(const struct piece *piece, void *context)
+{
+	struct reading *reading = context;
+
+	if (piece->kind == PIECE_STRAY) {
+		count_line(&reading->strays, reading->name, piece);
+	} else if (piece->kind == PIECE_REMAINS) {
+		queue_drain(reading->queue);
+		if (!reading->stopped && !refuse_mixture(reading, piece))
+			count_line(&reading->remains, reading->name, piece);
+	} else {
+		enqueue(reading, piece);
+	}
+	return !reading->stopped;
 }
 
 /* `in` is NULL if the file could not be opened. */
@@ -328,13 +311,15 @@ static void send_file(struct queue *queue, FILE *in, const char *name,
 	int cause = errno;
 	struct reading *reading = xcalloc(1, sizeof(*reading));
 
-	*reading = (struct reading){ .name = name, .reader = reader, .queue = queue };
+	*reading = (struct reading){
+		.name = name, .reader = reader, .queue = queue, .flaws = json_array()
+	};
 	if (in)
-		split_stream(in, name, send_piece, reading, &reading->failure);
+		split_stream(in, name, take_piece, reading, &reading->failure);
 	else
 		error_set(&reading->failure, STATUS_USAGE, "cannot read %s: %s", name,
 			  strerror(cause));
-	send_piece(&(struct piece){ 0 }, reading);
+	enqueue(reading, &(struct piece){ 0 });
 }
 
 static struct queue queue_for(const struct report_reader *reader)
@@ -343,7 +328,7 @@ static struct queue queue_for(const struct report_reader *reader)
 	json_object_seed(0);
 	return (struct queue){ .work = open_item,
 			       .finish = deliver_item,
-			       .width = reader->decode ? queue_usual_width() : 0 };
+			       .width = reader->parallel ? queue_usual_width() : 0 };
 }
 
 void report_read_each(FILE *in, const char *name, const struct report_reader *reader)
@@ -371,39 +356,36 @@ void report_load_each(const char *const *paths, size_t count, const struct repor
 
 struct single {
 	json_t *report;
-	struct error *err;
+	struct error flaw;
 };
 
-static bool take_single(void *report, const char *file, void *context)
+static bool take_single(json_t *report, const char *file, void *context)
 {
 	struct single *single = context;
 
-	if (single->report) {
-		error_set(single->err, STATUS_USAGE, "%s has several reports, where one is needed",
-			  file);
-		json_decref(report);
-		return false;
-	}
-	single->report = report;
-	return true;
+	if (single->report)
+		error_set(&single->flaw, STATUS_USAGE,
+			  "%s has several reports, where one is needed", file);
+	else
+		single->report = json_incref(report);
+	return single->report == report;
 }
 
 static void keep_flaw(const struct error *flaw, void *context)
 {
-	error_set(((struct single *)context)->err, flaw->status, "%s", flaw->text);
+	error_set(&((struct single *)context)->flaw, flaw->status, "%s", flaw->text);
 }
 
 json_t *report_load(const char *path, struct error *err)
 {
-	struct error flaw = { 0 };
-	struct single single = { .err = &flaw };
+	struct single single = { 0 };
 
 	report_load_each(&path, 1,
 			 &(struct report_reader){
 				 .take = take_single, .complain = keep_flaw, .context = &single });
-	if (flaw.status == STATUS_OK)
+	if (single.flaw.status == STATUS_OK)
 		return single.report;
 	json_decref(single.report);
-	error_set(err, flaw.status, "%s", flaw.text);
+	error_set(err, STATUS_USAGE, "%s", single.flaw.text);
 	return NULL;
 }

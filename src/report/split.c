@@ -19,15 +19,6 @@
 #define OWN_MESSAGE "gpusol: "
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* What is known of the log of one container. */
-struct log {
-	bool from_pod;
-	bool begun;    /* a value has */
-	bool headless; /* it starts within a value */
-	char *message; /* its first line from gpusol's standard error */
-	size_t message_line;
-};
-
 /* The lines of one label. */
 struct lane {
 	char *text; /* of the value that has begun */
@@ -38,7 +29,10 @@ struct lane {
 	bool in_string;
 	bool escaped;
 	bool in_array; /* of values */
-	struct log log;
+	bool from_pod;
+	bool begun;    /* a value has */
+	char *excuse;  /* for a pod's log, why it has no report so far */
+	bool headless; /* that log starts within a value */
 };
 
 struct splitter {
@@ -60,7 +54,7 @@ static void splitter_free(struct splitter *splitter)
 {
 	for (size_t i = 0; i < splitter->lane_count; i++) {
 		free(splitter->lanes[i].text);
-		free(splitter->lanes[i].log.message);
+		free(splitter->lanes[i].excuse);
 	}
 	free(splitter->lanes);
 	json_decref(splitter->lane_numbers);
@@ -71,9 +65,14 @@ static bool is_labelled(const struct splitter *splitter)
 	return splitter->lane != splitter->lanes;
 }
 
-static void emit(struct splitter *splitter, struct piece piece)
+static void emit(struct splitter *splitter, enum piece_kind kind, const char *text, size_t size)
 {
-	piece.labelled = is_labelled(splitter);
+	struct piece piece = { .kind = kind,
+			       .text = size ? text : "",
+			       .size = size,
+			       .line = splitter->lane->line,
+			       .labelled = is_labelled(splitter) };
+
 	splitter->stopped = splitter->stopped || !splitter->take(&piece, splitter->context);
 }
 
@@ -82,10 +81,7 @@ static void emit_value(struct splitter *splitter, enum piece_kind kind, size_t s
 {
 	struct lane *lane = splitter->lane;
 
-	emit(splitter, (struct piece){ .kind = kind,
-				       .text = size ? lane->text : "",
-				       .size = size,
-				       .line = lane->line });
+	emit(splitter, kind, lane->text, size);
 	lane->size -= size;
 	if (lane->size)
 		memmove(lane->text, lane->text + size, lane->size);
@@ -146,9 +142,8 @@ static void end_value(struct splitter *splitter)
 	emit_value(splitter, PIECE_WHOLE, lane->size);
 	splitter->pending_bytes -= lane->capacity;
 	free(lane->text);
-	*lane = (struct lane){ .in_array = lane->in_array,
-			       .line = splitter->line,
-			       .log = lane->log };
+	lane->text = NULL;
+	lane->capacity = 0;
 }
 
 static void keep(struct lane *lane, const char *start, const char *end)
@@ -200,7 +195,6 @@ static const char *scan_value(struct splitter *splitter, const char *at, const c
 static const char *scan_between(struct splitter *splitter, const char *at, const char *end)
 {
 	struct lane *lane = splitter->lane;
-	const char *next = at + 1;
 
 	lane->line = splitter->line;
 	if (*at == '{' || (*at == '[' && lane->in_array))
@@ -213,7 +207,7 @@ static const char *scan_between(struct splitter *splitter, const char *at, const
 		lane->in_array = false;
 	}
 	splitter->stray_bytes++;
-	return next;
+	return at + 1;
 }
 
 static bool starts_with(const char *at, const char *end, const char *text)
@@ -270,7 +264,7 @@ static const char *choose_lane(struct splitter *splitter, const char *at, const 
 	if (!get(splitter->lane_numbers, label)) {
 		put_integer(splitter->lane_numbers, label, splitter->lane_count);
 		array_append(splitter->lanes, splitter->lane_count,
-			     (struct lane){ .log.from_pod = from_pod });
+			     (struct lane){ .from_pod = from_pod });
 	}
 	splitter->lane = &splitter->lanes[get_integer(splitter->lane_numbers, label)];
 	return from_pod ? after_timestamp(close + 2, end) : close + 2;
@@ -283,27 +277,24 @@ static const char *choose_lane(struct splitter *splitter, const char *at, const 
  */
 static bool sift_log(struct splitter *splitter, const char *start, const char *at, const char *end)
 {
-	struct log *log = &splitter->lane->log;
+	struct lane *lane = splitter->lane;
 
-	if (starts_with(at, end, OWN_MESSAGE)) {
-		if (!log->begun && !log->message) {
-			log->message =
-				allocated(strndup(start, MIN((size_t)(end - start), LABEL_REACH)));
-			log->message_line = splitter->line;
-		}
-		return true;
+	if (lane->begun || at == end)
+		return starts_with(at, end, OWN_MESSAGE);
+	lane->begun = *at == '{' || *at == '[';
+	if (!lane->begun && !lane->headless && (!lane->excuse || *at == ' ')) {
+		lane->headless = *at == ' ';
+		lane->line = splitter->line;
+		free(lane->excuse);
+		lane->excuse = xasprintf("%s: %.*s",
+					 lane->headless ? "the start of this report is missing, so "
+							  "give kubectl logs --tail=-1"
+							: "a pod gave no report",
+					 (int)MIN(end - start, LABEL_REACH), start);
 	}
-	if (log->begun || at == end)
-		return false;
-	log->begun = *at == '{' || *at == '[';
-	if (*at == ' ' && !log->headless) {
-		log->headless = true;
-		emit(splitter, (struct piece){ .kind = PIECE_TAIL,
-					       .text = start,
-					       .size = (size_t)(at - start),
-					       .line = splitter->line });
-	}
-	return log->headless && !log->begun;
+	if (lane->begun && lane->headless)
+		emit(splitter, PIECE_LOG, lane->excuse, strlen(lane->excuse));
+	return !lane->begun;
 }
 
 /* Takes a line, or the next part of a long one. */
@@ -316,7 +307,7 @@ static void scan_line(struct splitter *splitter, const char *start, const char *
 		at = choose_lane(splitter, start, end);
 		splitter->line++;
 		splitter->stray_line =
-			splitter->lane->log.from_pod && sift_log(splitter, start, at, end);
+			splitter->lane->from_pod && sift_log(splitter, start, at, end);
 		/* Indentation is a fifth of a report, and slow to parse. */
 		while (at < end && *at == ' ' && splitter->lane->depth &&
 		       !splitter->lane->in_string)
@@ -334,11 +325,14 @@ static void scan_line(struct splitter *splitter, const char *start, const char *
 		at = splitter->lane->depth ? scan_value(splitter, at, end)
 					   : scan_between(splitter, at, end);
 	splitter->stray_bytes += (size_t)(end - at) + (ends_line && !splitter->lane->depth);
-	if (splitter->stray_line && !was_stray)
-		emit(splitter, (struct piece){ .kind = PIECE_STRAY,
-					       .text = start,
-					       .size = (size_t)(end - start),
-					       .line = splitter->line });
+	if (!splitter->stray_line || was_stray)
+		return;
+
+	const size_t size = (size_t)(end - start);
+	/* The scan has stopped just after the first byte that is out of place. */
+	bool is_json = (at[-1] && strchr("\"}],", at[-1])) || memmem(start, size, "\":", 2);
+
+	emit(splitter, is_json ? PIECE_REMAINS : PIECE_STRAY, start, size);
 }
 
 static bool opens_as_report(const struct lane *lane)
@@ -369,17 +363,13 @@ static int check_limits(const struct splitter *splitter, const char *name, struc
 static void end_lanes(struct splitter *splitter)
 {
 	for (size_t i = 0; i < splitter->lane_count; i++) {
-		const struct log *log = &splitter->lanes[i].log;
+		struct lane *lane = splitter->lane = &splitter->lanes[i];
 
-		splitter->lane = &splitter->lanes[i];
-		if (splitter->lane->depth || splitter->lane->in_array)
-			emit_value(splitter, PIECE_CUT, splitter->lane->size);
+		if (lane->depth || lane->in_array)
+			emit_value(splitter, PIECE_CUT, lane->size);
 		/* A pod that only complained must not go unnoticed. */
-		if (log->message && !log->begun && !log->headless)
-			emit(splitter, (struct piece){ .kind = PIECE_MESSAGE,
-						       .text = log->message,
-						       .size = strlen(log->message),
-						       .line = log->message_line });
+		if (lane->excuse && !lane->begun)
+			emit(splitter, PIECE_LOG, lane->excuse, strlen(lane->excuse));
 	}
 }
 

@@ -24,9 +24,9 @@
 enum piece_kind {
 	PIECE_WHOLE,   /* its brackets balance */
 	PIECE_CUT,     /* the stream ended first, or another report began */
-	PIECE_STRAY,   /* a line that is part of no value */
-	PIECE_TAIL,    /* the label of a pod whose log starts within a value */
-	PIECE_MESSAGE, /* what gpusol said in a pod whose log has no value */
+	PIECE_STRAY,   /* a line that is part of no value, such as a prompt */
+	PIECE_REMAINS, /* a line of JSON, from a value whose start is missing */
+	PIECE_LOG,     /* its text says why a pod's log has no report */
 };
 
 struct piece {

@@ -58,9 +58,8 @@ static const struct {
 	{ "cat a; sed '30s/:/;/' b; cat c", "r:538: not a whole JSON report: ':' expected" },
 	{ "cat a; echo '{\"format\": 3}'; cat c", "r:509: this is report format 3" },
 	{ "cat a; echo '{\"x\": 3}'; cat c", "r:509: not a gpusol report" },
-	{ "head -n 9 a; echo 'srun: error: b: task 1: Killed'; tail -n +10 a; cat c",
-	  "r:10: not a gpusol report, which is JSON in UTF-8: 'srun: error: b: task 1: Killed'" },
-	{ "echo Welcome; echo; echo to; cat a c", "'Welcome', the first of 2 such lines" },
+	{ "cat a; tail -n 2 b; cat c", "r:509: not a gpusol report, which is JSON in UTF-8" },
+	{ "cat a; tr -d '\\n' <b | cut -c 30-; cat c", "r:509: not a gpusol report" },
 	{ "echo [; cat a; echo ,; cat c", "it is cut off" },
 	{ "head -n 9 b | sed 's/^/1: /'; sed 's/^/0: /' a c", "r:1: not a whole JSON report" },
 	{ "(cat a; tail b | sed 's|^|[pod/b/x] |'; cat c)",
@@ -80,6 +79,60 @@ START_TEST(a_flaw_is_named_and_the_rest_is_shown)
 	assert_contains(run.out, "on a,");
 	assert_lacks(run.out, "on b,");
 	assert_contains(run.out, "on c,");
+}
+END_TEST
+
+static const struct {
+	const char *making;
+	const char *note;
+} asides[] = {
+	{ "head -n 9 a; echo 'srun: error: b: task 1: Killed'; tail -n +10 a; cat c",
+	  "r:10: not a gpusol report, which is JSON in UTF-8: 'srun: error: b: task 1: Killed'" },
+	{ "echo Welcome; echo; echo to; cat a c", "'Welcome', the first of 2 such lines" },
+	{ "echo '[me@login ~]$ srun -w \"n[1-2]\" gpusol'; cat a c; printf 'me@login:~$ '",
+	  "passed over" },
+	{ "(cat a; echo gpusol: interrupted) | sed 's/^/0: /'; sed 's/^/1: /' c", "r:509: " },
+};
+
+START_TEST(other_text_among_reports_is_only_a_note)
+{
+	static const char *const commands[] = { "report", "compare --json", "check --from" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		struct result clean = shell("", THREE "cat a c >r; gpusol %s r", commands[i]);
+		struct result run =
+			shell("", "(%s) >r; gpusol %s r", asides[_i].making, commands[i]);
+
+		assert_status(run, clean.status);
+		assert_contains(run.err, asides[_i].note);
+		if (run.report)
+			ck_assert(get_flag(run.report, "complete"));
+		else
+			ck_assert_str_eq(run.out, clean.out);
+	}
+}
+END_TEST
+
+static const char *const no_reports[] = {
+	"true",
+	"yes | head -n 5000000",
+	"yes '\"a\": 1,' | head -n 1000000",
+	"yes '{}' | head -n 50",
+	"yes '{}' | head -n 3000000",
+	"cat $SOURCE/src/main.c",
+	"seq -f '[pod/p%g/c] exec format error' 3",
+};
+
+START_TEST(text_without_a_report_gets_one_message)
+{
+	struct result report = shell("", "(%s) >r; gpusol report r", no_reports[_i]);
+	struct result compare = shell("", "gpusol compare r");
+
+	assert_status(report, 2);
+	assert_status(compare, 2);
+	ck_assert_str_eq(compare.err, report.err);
+	assert_contains(report.err, "gpusol: r:");
+	ck_assert_str_eq(strchr(report.err, '\n'), "\n");
 }
 END_TEST
 
@@ -164,6 +217,8 @@ const struct test tests[] = {
 	TEST_EACH(several_reports_read_as_each_alone, arrivals),
 	TEST(a_report_cut_at_any_byte_spoils_no_other),
 	TEST_EACH(a_flaw_is_named_and_the_rest_is_shown, flaws),
+	TEST_EACH(other_text_among_reports_is_only_a_note, asides),
+	TEST_EACH(text_without_a_report_gets_one_message, no_reports),
 	TEST(one_hosts_figures_never_get_anothers_name),
 	TEST_EACH(endless_input_is_refused, endless),
 	TEST_EACH(a_packed_file_is_named_with_its_remedy, packed),

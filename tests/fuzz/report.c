@@ -54,9 +54,8 @@ static json_t *explain_beside(const json_t *sweep)
 	return report;
 }
 
-static bool take(void *loaded, const char *file, void *fleet)
+static bool take(json_t *report, const char *file, void *fleet)
 {
-	json_auto_t *report = loaded;
 	struct error err = { 0 };
 	json_auto_t *explanation = explain_beside(report);
 

@@ -12,29 +12,6 @@
 /* By how much the clocks of two machines may differ. */
 #define CLOCK_SLACK_SECONDS 300
 
-/* Members that nothing here reads, and values that mean the same as none. */
-const char *const run_unwanted[] = {
-	"\"samples_us\"",
-	"\"pct_of_peak\"",
-	"\"vs_driver\"",
-	"\"advertised\": true",
-	"\"enabled\"",
-	"\"attempt\"",
-	"\"heading\"",
-	"\"decimals\"",
-	"\"duplex\": false",
-	"\"cached\": false",
-	"\"src_offset\": 0",
-	"\"dst_offset\": 0",
-	"\"style\": \"plain\"",
-	"\"role\": \"info\"",
-	"{\"name\": \"check\"",
-	"{\"name\": \"overview\"",
-	"{\"name\": \"record\"",
-	"{\"name\": \"not_judged\"",
-	NULL,
-};
-
 static const char *command_of(const json_t *report, enum run_kind kind)
 {
 	const char *word = json_string_value(json_array_get(get(report, "command"), 1));

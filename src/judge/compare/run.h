@@ -102,8 +102,6 @@ struct run {
 	size_t problem_count;
 };
 
-/* These three suit a struct report_reader. */
-extern const char *const run_unwanted[];
 void *run_decode(const json_t *report);
 void run_free(void *memory);
 
