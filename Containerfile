@@ -32,8 +32,14 @@ WORKDIR /tmp
 FROM $DETECTOR AS upstream
 
 FROM runtime AS detector
+# The plug-in asks the API server for the node's condition.
+USER 0
+RUN apt-get update -qq && apt-get install -qq -y --no-install-recommends curl && \
+    rm -rf /var/lib/apt/lists/*
+USER 65534:65534
 COPY --from=upstream /node-problem-detector /usr/bin/
-COPY --chmod=755 contrib/kubernetes/gpusol-detector-plugin /usr/bin/
+COPY --from=build --chmod=755 /staged/usr/share/doc/gpusol/contrib/kubernetes/gpusol-detector-plugin \
+    /usr/bin/
 ENTRYPOINT ["node-problem-detector"]
 
 FROM runtime

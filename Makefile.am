@@ -22,6 +22,13 @@ nobase_dist_doc_DATA = README.md $(documents)
 documents = $(shell cd $(srcdir) && find $(doc_folders) -type f ! -name '*~' ! -name '.*')
 doc_folders = contrib docs examples
 
+# NHC, Slurm and systemd each have a PATH of their own, so contrib/ names gpusol by its whole path.
+.PHONY: install-contrib
+install-data-local: install-contrib
+install-contrib: install-nobase_dist_docDATA
+	cd '$(DESTDIR)$(docdir)' && \
+		sed -i 's|/usr/local/bin/gpusol|$(bindir)/gpusol|' $(filter contrib/%,$(documents))
+
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = completion/gpusol
 

@@ -10,25 +10,41 @@
 #   hosts          the nodes that should have sent one
 #   fleet.html     the comparison, which is also in fleet.json and the job's output
 #   bad-hosts      the nodes that fail, as a list for scontrol
+# A node has ten minutes, and the time of --duration. The job has the partition's default time limit;
+# if that is too short for the burn-in, the job ends at once, and asks for "sbatch --time".
 #
 #SBATCH --job-name=gpusol
 #SBATCH --exclusive
 #SBATCH --no-kill
-#SBATCH --time=15
 set -euo pipefail
 
+gpusol=/usr/local/bin/gpusol
 results=gpusol-$SLURM_JOB_ID
 mkdir -p "$results"
 echo "$SLURM_JOB_NODELIST" >"$results/hosts"
 
+# In minutes, rounded up. gpusol takes any clear abbreviation of an option, and the last one counts.
+burn_in=$(awk -v words=" $*" 'BEGIN {
+	if (!sub(/.* --du[a-z]*[= ] */, "", words)) words = 0
+	unit = tolower(words)
+	sub(/^[-+.0-9e]* */, "", unit)
+	seconds = words * (unit ~ /^m/ ? 60 : unit ~ /^h/ ? 3600 : unit ~ /^d/ ? 86400 : 1)
+	print (seconds > 0 ? int((seconds + 59) / 60) : 0)
+}')
+end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs "$SLURM_JOB_ID" --format %e) || true
+if [[ $end =~ ^[0-9]+$ ]] && ((burn_in && end < $(date +%s) + 60 * (burn_in + 2))); then
+	echo "the job would end before its burn-in: give sbatch --time=$((burn_in + 15))" >&2
+	exit 2
+fi
+
 # --label keeps the nodes' lines apart, so no shared file system is needed. A node that fails,
 # hangs or dies must not end the others, nor this script: the comparison names it.
 srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
-	--label --no-kill --kill-on-bad-exit=0 --wait=0 --time=10 \
-	gpusol check --json "$@" >"$results/reports" </dev/null || true
+	--label --no-kill --kill-on-bad-exit=0 --wait=0 --time=$((burn_in + 10)) \
+	"$gpusol" check --json "$@" >"$results/reports" </dev/null || true
 
 status=0
-gpusol compare --expect-hosts "$results/hosts" --bad-hosts -o "$results/fleet.json" \
+"$gpusol" compare --expect-hosts "$results/hosts" --bad-hosts -o "$results/fleet.json" \
 	-o "$results/fleet.html" "$results/reports" >"$results/bad-hosts" || status=$?
-gpusol report "$results/fleet.json"
+"$gpusol" report "$results/fleet.json"
 exit $status

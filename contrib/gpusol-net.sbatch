@@ -12,6 +12,7 @@
 #   hosts          the nodes that should have sent one
 #   fleet.html     the comparison, which is also in fleet.json and the job's output
 #   bad-hosts      the nodes that fail, as a list for scontrol
+# For many rounds or sizes, give a longer "sbatch --time".
 #
 #SBATCH --job-name=gpusol-net
 #SBATCH --exclusive
@@ -19,6 +20,7 @@
 #SBATCH --time=20
 set -euo pipefail
 
+gpusol=/usr/local/bin/gpusol
 results=gpusol-net-$SLURM_JOB_ID
 mkdir -p "$results"
 echo "$SLURM_JOB_NODELIST" >"$results/hosts"
@@ -30,14 +32,19 @@ export GPUSOL_SECRET
 # Only the largest transfer is compared, so by default no other is measured.
 [[ " $*" =~ \ (-s|--size|--batch) ]] || set -- --size 4M --batch 16 "$@"
 
+# The nodes have three quarters of the job's time, which leaves some for the comparison. 0 is no limit.
+end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs "$SLURM_JOB_ID" --format %e) || true
+minutes=0
+[[ ! $end =~ ^[0-9]+$ ]] || minutes=$(((end - $(date +%s)) * 3 / 4 / 60 + 1))
+
 # A node that fails, hangs or dies must not end the others, nor this script: the comparison names
 # it.
 srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 \
-	--label --no-kill --kill-on-bad-exit=0 --wait=0 --time=15 --export=ALL \
-	gpusol net --json "$@" >"$results/reports" </dev/null || true
+	--label --no-kill --kill-on-bad-exit=0 --wait=0 --time="$minutes" --export=ALL \
+	"$gpusol" net --json "$@" >"$results/reports" </dev/null || true
 
 status=0
-gpusol compare --expect-hosts "$results/hosts" --bad-hosts -o "$results/fleet.json" \
+"$gpusol" compare --expect-hosts "$results/hosts" --bad-hosts -o "$results/fleet.json" \
 	-o "$results/fleet.html" "$results/reports" >"$results/bad-hosts" || status=$?
-gpusol report "$results/fleet.json"
+"$gpusol" report "$results/fleet.json"
 exit $status

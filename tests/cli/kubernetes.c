@@ -1,8 +1,14 @@
 /* What contrib/kubernetes runs. tests/cluster/kubernetes.sh has the manifests' schema. */
+#include "support/contrib.h"
 #include "support/harness.h"
 
 #define FOLDER "$SOURCE/contrib/kubernetes/"
-#define PLUGIN "sh " FOLDER "gpusol-detector-plugin"
+#define PLUGIN "sh contrib/kubernetes/gpusol-detector-plugin"
+/* curl stands for the API server, which has the node in the file "node". */
+#define DETECTOR                                                                                   \
+	INSTALL_CONTRIB("$PWD")                                                                    \
+	"ln -s $BUILD/gpusol; echo 'cat node' >curl; chmod +x curl; "                              \
+	"export PATH=$PWD:$PATH TMPDIR=$PWD NODE_NAME=n1; "
 
 /* Of node-problem-detector's custom plug-ins. Any status but the first two is unknown. */
 enum {
@@ -13,7 +19,7 @@ enum {
 #define MESSAGE_LIMIT 80
 
 /* Puts a script in gpusol's place. */
-#define IMPOSTOR(script) "echo '" script "' >gpusol; chmod +x gpusol; PATH=$PWD:$PATH " PLUGIN
+#define IMPOSTOR(script) "rm gpusol; echo '" script "' >gpusol; chmod +x gpusol; " PLUGIN
 
 static const struct {
 	const char *fake;
@@ -32,8 +38,7 @@ static const struct {
 	{ "fail=cuInit;error=803", PLUGIN, UNKNOWN, "unknown: node" },
 	{ "", PLUGIN " --limit nonsense", UNKNOWN, "exit status 2" },
 	{ "", PLUGIN " --help", UNKNOWN, "no verdict" },
-	{ "", "for p in sh tr sed; do ln -s $(command -v $p); done; PATH=$PWD; " PLUGIN, UNKNOWN,
-	  "exit status 127" },
+	{ "", "rm gpusol; " PLUGIN, UNKNOWN, "exit status 127" },
 	{ "", IMPOSTOR("exit 1"), UNKNOWN, "exit status 1" },
 	{ "", IMPOSTOR("exit 0"), UNKNOWN, "no verdict" },
 	{ "", IMPOSTOR("echo pass: so far; kill -9 $$"), UNKNOWN, "exit status 137" },
@@ -42,13 +47,46 @@ static const struct {
 
 START_TEST(the_plugin_keeps_to_the_detectors_protocol)
 {
-	struct result run = shell(checks[_i].fake, "%s", checks[_i].command);
+	struct result run = shell(checks[_i].fake, DETECTOR "%s", checks[_i].command);
 	size_t length = strcspn(run.out, "\n");
 
 	assert_status(run, checks[_i].status);
 	assert_contains(run.out, checks[_i].message);
 	ck_assert_uint_le(length, MESSAGE_LIMIT);
 	ck_assert_str_eq(run.out + length, "\n");
+}
+END_TEST
+
+/* Each run prints its exit status and its verdict. */
+#define RUN "run() { said=$(FAKE=$1 " PLUGIN "); echo $? ${said%%%%:*}; }; "
+
+START_TEST(a_failure_stands_until_a_pass)
+{
+	struct result run = shell("", DETECTOR RUN "for fake in processes=1 speed=0.6 processes=1 "
+						   "gpus=0 gpus=1 processes=1; do run $fake; done");
+
+	ck_assert_str_eq(run.out, "2 unknown\n1 fail\n1 fail\n1 fail\n0 pass\n2 unknown\n");
+}
+END_TEST
+
+static const struct {
+	const char *status;
+	const char *runs;
+} conditions[] = {
+	{ "True", "1 fail\n0 pass\n2 unknown\n" },
+	{ "False", "2 unknown\n0 pass\n2 unknown\n" },
+};
+
+START_TEST(a_new_pod_takes_the_failure_from_the_node)
+{
+	json_auto_t *node = json_pack("{s{s[{ssssssss}{ssssss}]}}", "status", "conditions", "type",
+				      "GPUProblem", "status", conditions[_i].status, "reason",
+				      "GPUCheckFailed", "message", "fail: GPU 1", "type", "Ready",
+				      "status", "True", "message", "kubelet is ready");
+
+	ck_assert_int_eq(json_dump_file(node, "node", JSON_COMPACT), 0);
+	ck_assert_str_eq(shell("", DETECTOR RUN "run processes=1; run gpus=1; run processes=1").out,
+			 conditions[_i].runs);
 }
 END_TEST
 
@@ -109,6 +147,8 @@ END_TEST
 
 const struct test tests[] = {
 	TEST_EACH(the_plugin_keeps_to_the_detectors_protocol, checks),
+	TEST(a_failure_stands_until_a_pass),
+	TEST_EACH(a_new_pod_takes_the_failure_from_the_node, conditions),
 	TEST(the_detectors_configuration_fits_the_plugin),
 	TEST_EACH(the_init_container_lets_only_sound_gpus_through, guarded),
 	TEST(the_jobs_logs_can_be_compared),

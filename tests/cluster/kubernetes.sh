@@ -70,4 +70,16 @@ refuses node-problem-detector.yaml 's/runAsNonRoot: true/runAsNonRoot: false/' P
 create -f "$manifests"
 k auth can-i patch nodes --subresource status --all-namespaces \
 	--as system:serviceaccount:kube-system:gpusol-detector
+k auth can-i get nodes --all-namespaces --as system:serviceaccount:kube-system:gpusol-detector
+
+# The plug-in must find a failure in what a real server says of a node.
+create -f - <<<'{apiVersion: v1, kind: Node, metadata: {name: n1}}'
+k patch node n1 --subresource status --patch '{"status": {"conditions": [
+  {"type": "Ready", "status": "True", "message": "kubelet is ready"},
+  {"type": "GPUProblem", "status": "True", "reason": "GPUCheckFailed", "message": "fail: GPU 1"}]}}'
+k get --raw '/api/v1/nodes/n1?pretty=false' >node
+echo 'cat node' >curl
+chmod +x curl
+sed 's|/usr/local/bin/gpusol|false|' "$manifests/gpusol-detector-plugin" >plugin
+[ "$(PATH=$work:$PATH TMPDIR=$work NODE_NAME=n1 sh plugin 2>/dev/null)" = "fail: GPU 1" ]
 k version

@@ -69,6 +69,8 @@ isolate() {
 	EOF
 	chmod +x bin/*
 	PATH=$work/bin:$PATH
+	make -s -C "$BUILD" install-contrib docdir="$work" bindir="$work/bin" >/dev/null
+	chmod +x contrib/gpusol-epilog
 	touch {localhost,node1,node2,node3}.fake syslog.log
 	# Slurm wants a device file for each GPU.
 	ln -s /dev/null gpu0
@@ -98,7 +100,7 @@ configure() {
 		SelectType=select/cons_tres
 		SchedulerParameters=batch_sched_delay=0,sched_interval=1
 		GresTypes=gpu
-		Epilog=$SOURCE/contrib/gpusol-epilog
+		Epilog=$work/contrib/gpusol-epilog
 		NodeName=node[1-3] Port=[16821-16823] CPUs=1 Gres=gpu:2
 		PartitionName=all Nodes=ALL Default=YES
 	EOF
@@ -135,7 +137,7 @@ submit() {
 }
 
 check_all() {
-	submit --nodes 3 --gpus-per-node 2 "$SOURCE/contrib/gpusol-check.sbatch" --expect-gpus 2
+	submit --nodes 3 --gpus-per-node 2 contrib/gpusol-check.sbatch --expect-gpus 2
 }
 
 # network NODE MILLISECONDS: the node has one port, and each put takes that long.
@@ -152,7 +154,7 @@ network() {
 }
 
 test_network() {
-	submit --nodes 3 --gpus-per-node 2 "$SOURCE/contrib/gpusol-net.sbatch" \
+	submit --nodes 3 --gpus-per-node 2 contrib/gpusol-net.sbatch \
 		--gpu 1 --size 4K --batch 1 --method put --no-pin "$@"
 }
 
@@ -165,6 +167,10 @@ expect "a healthy cluster passes" "$status $(cat "gpusol-$job/bad-hosts")" "0 "
 expect "all nodes are compared" "$(cat slurm-*.out)" "*pass, for 6 GPUs in 3 hosts*"
 expect "the epilog ran" "$(cat node3.calls)" "*check --quick --brief*"
 expect "healthy nodes stay in service" "$(states | grep -c ' idle ')" 3
+
+submit --nodes 1 --gpus-per-node 2 --time 30 contrib/gpusol-check.sbatch --duration 1h
+expect "a job that is too short for its burn-in says so" "$status $(cat "slurm-$job.out")" \
+	"2 *give sbatch --time=75"
 
 network node1 50
 network node2 50
