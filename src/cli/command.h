@@ -1,20 +1,29 @@
 /* The commands, and a command line as parsed for one. */
 #pragma once
 
-#include <argp.h>
-
+#include "cli/options.h"
 #include "gpu/user_ptx.h"
 #include "render/render.h"
 #include "run/run.h"
+
+/* A file that the command writes. */
+struct output {
+	const char *option;
+	char *path;                  /* a pattern, until output_prepare() */
+	const struct format *format; /* NULL if it is not the report, and the command saves it */
+};
 
 struct request {
 	const struct command *command;
 	char *const *argv;           /* as typed */
 	struct list arguments;       /* what is not an option */
-	const struct format *format; /* for standard output */
+	struct list inputs;          /* the arguments, and the files that options name to be read */
+	const struct format *format; /* for standard output; NULL prints nothing */
 	bool details;                /* whether the format "table" leaves nothing out */
-	struct list outputs;         /* files to save as well */
-	char *host_name;             /* NULL for the machine's own */
+	struct output *outputs;
+	size_t output_count;
+	struct timespec start;
+	char *host_name;          /* NULL for the machine's own */
 	struct list method_names; /* until the catalogue is complete, and they become the plan's */
 	struct user_ptx user_ptx; /* likewise */
 	struct plan plan;
@@ -23,14 +32,16 @@ struct request {
 struct command {
 	const char *name;
 	const char *summary;
-	const char *arguments; /* for the usage line; NULL if it takes none */
-	/* Ends with NULL. The input of each parser is the request. */
-	const struct argp *const *options;
+	const char *arguments;   /* for the usage line; NULL if it takes none */
+	struct option_group own; /* counts as the first group */
+	const struct option_group *shared[12];
 	/* Of plan.settings, which starts as zeros. */
 	size_t settings_size;
 	/* Frees what the settings hold. May be absent. */
 	void (*release)(void *settings);
 
+	/* It passes over the comparisons among its inputs, and may replace no other report. */
+	bool compares;
 	/* Why --method may not name this, as in "is not a copy"; NULL if it may. May be absent. */
 	const char *(*refuses)(const struct means *means);
 	/* What its workers do. Absent if it needs no driver. */
@@ -68,7 +79,14 @@ extern const struct command command_report;
 
 /* Exits after --help and --version, and with EXIT_USAGE after a mistake. */
 void request_parse(struct request *request, int argc, char **argv);
+void request_add_argument(struct request *request, const char *text);
 void request_free(struct request *request);
 
 /* Starts the report of this request. */
 json_t *request_new_report(const struct request *request);
+
+/* Does nothing if the plan has it already. */
+void plan_add_method(struct plan *plan, struct means means);
+
+/* The `refuses` of a command that measures only copies. */
+const char *refuse_all_but_copies(const struct means *means);
