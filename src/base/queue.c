@@ -2,13 +2,13 @@
 
 #include <sched.h>
 
-size_t queue_usual_width(void)
+/* Enough to keep busy the CPUs that this process may use. */
+static size_t width(void)
 {
 	cpu_set_t cpus;
-	size_t width = sched_getaffinity(0, sizeof(cpus), &cpus) ? QUEUE_LIMIT
-								 : (size_t)CPU_COUNT(&cpus) + 2;
+	int count = sched_getaffinity(0, sizeof(cpus), &cpus) ? QUEUE_LIMIT : CPU_COUNT(&cpus) + 2;
 
-	return width < QUEUE_LIMIT ? width : QUEUE_LIMIT;
+	return count < QUEUE_LIMIT ? (size_t)count : QUEUE_LIMIT;
 }
 
 static void *run_slot(void *context)
@@ -32,14 +32,14 @@ static void finish_oldest(struct queue *queue)
 
 void queue_add(struct queue *queue, void *job)
 {
-	if (queue->width && queue->added - queue->finished == queue->width)
+	if (queue->added - queue->finished >= width())
 		finish_oldest(queue);
 
 	struct queue_slot *slot = &queue->slots[queue->added++ % QUEUE_LIMIT];
 
 	*slot = (struct queue_slot){ .queue = queue, .job = job };
-	slot->running = queue->width && pthread_create(&slot->thread, NULL, run_slot, slot) == 0;
-	if (!queue->width)
+	slot->running = queue->parallel && pthread_create(&slot->thread, NULL, run_slot, slot) == 0;
+	if (!queue->parallel)
 		finish_oldest(queue);
 }
 

@@ -10,7 +10,7 @@
 struct queue {
 	void (*work)(void *job);   /* on any thread */
 	void (*finish)(void *job); /* on the caller's */
-	size_t width;              /* jobs at a time; with 0, each is done at once */
+	bool parallel;             /* or else each is done at once */
 
 	struct queue_slot {
 		const struct queue *queue;
@@ -21,9 +21,6 @@ struct queue {
 	size_t added;
 	size_t finished;
 };
-
-/* Enough to keep busy the CPUs that this process may use. */
-size_t queue_usual_width(void);
 
 /* May first finish an earlier job, to make room. */
 void queue_add(struct queue *queue, void *job);

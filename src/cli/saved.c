@@ -41,10 +41,9 @@ void saved_read(const char *const *paths, size_t count, const struct report_read
 	report_load_each((const char *const *)files.items, files.count, reader);
 }
 
-static bool take_kind(void *loaded, const char *file, void *context)
+static bool take_kind(json_t *report, const char *file, void *context)
 {
 	struct saved_kinds *kinds = context;
-	json_auto_t *report = loaded;
 
 	(void)file;
 	*(report_find_table(report, "compare") ? &kinds->comparisons : &kinds->others) = true;

@@ -17,6 +17,16 @@ json_t *channel_message(const char *type)
 	return message;
 }
 
+bool socket_send(int fd, const void *bytes, size_t size)
+{
+	ssize_t sent = 0;
+
+	for (size_t done = 0; done < size && sent >= 0; done += (size_t)sent)
+		sent = TEMP_FAILURE_RETRY(
+			send(fd, (const char *)bytes + done, size - done, MSG_NOSIGNAL));
+	return sent >= 0;
+}
+
 bool channel_send(struct channel *channel, json_t *message)
 {
 	autofree char *line = allocated(json_dumps(message, JSON_COMPACT));
@@ -24,15 +34,7 @@ bool channel_send(struct channel *channel, json_t *message)
 
 	json_decref(message);
 	line[size - 1] = '\n';
-	for (size_t done = 0; done < size;) {
-		ssize_t sent = TEMP_FAILURE_RETRY(
-			send(channel->fd, line + done, size - done, MSG_NOSIGNAL));
-
-		if (sent < 0)
-			return false;
-		done += (size_t)sent;
-	}
-	return true;
+	return socket_send(channel->fd, line, size);
 }
 
 bool channel_fill(struct channel *channel)

@@ -31,6 +31,9 @@ struct channel {
 
 json_t *channel_message(const char *type);
 
+/* Sends all of it. False if the other end has gone. */
+bool socket_send(int fd, const void *bytes, size_t size);
+
 /* Takes over the caller's reference. False if the other end has gone. */
 bool channel_send(struct channel *channel, json_t *message);
 

@@ -96,7 +96,7 @@ void child_relay(const struct child *child)
 {
 	int size;
 
-	if (ioctl(child->output, FIONREAD, &size) < 0 || size <= 0)
+	if (!child->pid || ioctl(child->output, FIONREAD, &size) < 0 || size <= 0)
 		return;
 
 	autofree char *text = xcalloc((size_t)size, 1);
@@ -116,12 +116,6 @@ static int reap(const struct child *child, double deadline)
 	}
 }
 
-void child_kill(const struct child *child)
-{
-	if (child->pid)
-		kill(child->pid, SIGKILL);
-}
-
 int child_stop_by(struct child *child, double kill_time, double end_time)
 {
 	if (!child->pid)
@@ -130,13 +124,12 @@ int child_stop_by(struct child *child, double kill_time, double end_time)
 	int status = reap(child, fmin(kill_time, end_time));
 
 	if (status < 0) {
-		child_kill(child);
+		kill(child->pid, SIGKILL);
 		status = reap(child, end_time);
 	}
 	channel_close(&child->channel);
 	if (child->output >= 0)
 		close(child->output);
-	child->output = -1;
 	child->pid = 0;
 	return status;
 }

@@ -42,6 +42,3 @@ int child_stop(struct child *child, double grace);
 
 /* The same by times of clock_awake(), so that several workers can share one wait. */
 int child_stop_by(struct child *child, double kill_time, double end_time);
-
-/* Does not wait. */
-void child_kill(const struct child *child);

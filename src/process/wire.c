@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "process/channel.h"
 
 #define DIGEST ((size_t)WIRE_DIGEST_BYTES)
 #define GREETING_BYTES (sizeof(WIRE_GREETING) - 1)
@@ -57,14 +58,6 @@ static bool matches(struct digest digest, const void *bytes)
 	return CRYPTO_memcmp(digest.bytes, bytes, DIGEST) == 0;
 }
 
-static void transmit(const struct wire *wire, const void *bytes, size_t size)
-{
-	for (ssize_t sent = 0; size && sent >= 0; size -= (size_t)sent) {
-		bytes = (const char *)bytes + sent;
-		sent = TEMP_FAILURE_RETRY(send(wire->fd, bytes, size, MSG_NOSIGNAL));
-	}
-}
-
 static void greet(const struct wire *wire)
 {
 	unsigned char text[GREETING_BYTES + 2 * DIGEST];
@@ -73,7 +66,7 @@ static void greet(const struct wire *wire)
 	end = mempcpy(end, wire->numbers[wire->listens ? LISTENER : CALLER], DIGEST);
 	if (!wire->listens)
 		end = mempcpy(end, prove(wire, 'c').bytes, DIGEST);
-	transmit(wire, text, (size_t)(end - text));
+	socket_send(wire->fd, text, (size_t)(end - text));
 }
 
 void wire_start(struct wire *wire, int fd, bool listens, const char *secret)
@@ -155,7 +148,8 @@ static int take_proof(struct wire *wire, struct error *err)
 	bool proved = matches(prove(wire, wire->listens ? 'c' : 'l'), wire->pending);
 
 	if (wire->listens)
-		transmit(wire, (proved ? prove(wire, 'l') : (struct digest){ 0 }).bytes, DIGEST);
+		socket_send(wire->fd, (proved ? prove(wire, 'l') : (struct digest){ 0 }).bytes,
+			    DIGEST);
 	if (!proved)
 		return fail(err, STATUS_ERROR,
 			    "has another secret: GPUSOL_SECRET is wrong on one side");
@@ -211,7 +205,7 @@ void wire_send(struct wire *wire, json_t *message)
 	json_decref(message);
 	memcpy(mempcpy(frame, &header, SIZE_BYTES), body, size - SIZE_BYTES);
 	memcpy(frame + size, seal(wire, wire->listens, wire->sent++, frame, size).bytes, DIGEST);
-	transmit(wire, frame, size + DIGEST);
+	socket_send(wire->fd, frame, size + DIGEST);
 }
 
 json_t *wire_export(const struct wire *wire)

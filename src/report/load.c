@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 #include "base/message.h"
@@ -13,12 +14,6 @@
 /* After this many flaws with no report between them, a file is not worth reading on. */
 #define FLAW_LIMIT 100
 #define QUOTE_BYTES 60
-
-/* Lines of one kind that are part of no report. */
-struct lines {
-	struct error first;
-	size_t count;
-};
 
 /* Of one file. */
 struct reading {
@@ -31,8 +26,8 @@ struct reading {
 	json_t *held;         /* a report that may be a mixture */
 	json_t *flaws;        /* the texts of those since the last report */
 	struct error failure; /* that ended the reading */
-	struct lines remains;
-	struct lines strays;
+	struct error stray;   /* about the first line that is part of no report */
+	size_t stray_count;
 };
 
 /* One piece of a file on its way through the queue or, without a text, the end of the file. */
@@ -199,66 +194,41 @@ static void take_report(struct reading *reading, const struct queued *item)
 		release_held(reading);
 }
 
-static void take_flaw(struct reading *reading, const struct queued *item)
+static void take_flaw(struct reading *reading, const struct piece *piece, const char *text)
 {
-	if (item->piece.kind == PIECE_CUT && !item->piece.labelled && !reading->cut_line)
-		reading->cut_line = item->piece.line;
-	json_array_append_new(reading->flaws, json_string_nocheck(item->flaw.text));
+	if (piece->kind == PIECE_CUT && !piece->labelled && !reading->cut_line)
+		reading->cut_line = piece->line;
+	json_array_append_new(reading->flaws, json_string_nocheck(text));
 	reading->stopped = json_array_size(reading->flaws) == FLAW_LIMIT;
 	if (reading->stopped)
 		error_set(&reading->failure, STATUS_USAGE, "%s; giving up after %d flaws in a row",
 			  json_string_value(json_array_get(reading->flaws, 0)), FLAW_LIMIT);
 }
 
-static void count_line(struct lines *lines, const char *name, const struct piece *piece)
-{
-	char quote[QUOTE_BYTES + 1] = "";
-
-	if (lines->count++)
-		return;
-	memcpy(quote, piece->text, piece->size < QUOTE_BYTES ? piece->size : QUOTE_BYTES);
-	text_flatten(quote);
-	error_set(&lines->first, STATUS_USAGE,
-		  "%s:%zu: not a gpusol report, which is JSON in UTF-8: '%s'", name, piece->line,
-		  quote);
-}
-
-static char *first_of(const char *text, size_t count, const char *things)
-{
-	return count > 1 ? xasprintf("%s, the first of %zu %s", text, count, things)
-			 : xstrdup(text);
-}
-
 /* A file without a report gets one complaint, whatever it holds. */
 static void end_reading(struct reading *reading)
 {
-	json_t *flaws = reading->flaws;
-	autofree char *remains =
-		first_of(reading->remains.first.text, reading->remains.count, "such lines");
-	autofree char *strays =
-		first_of(reading->strays.first.text, reading->strays.count, "such lines");
+	json_auto_t *flaws = reading->flaws;
+	autofree char *stray = reading->stray_count > 1
+				       ? xasprintf("%s, the first of %zu such lines",
+						   reading->stray.text, reading->stray_count)
+				       : xstrdup(reading->stray.text);
+	const char *first =
+		json_array_size(flaws) ? json_string_value(json_array_get(flaws, 0)) : stray;
 
-	if (*remains)
-		json_array_append_new(flaws, json_string_nocheck(remains));
-	if (reading->has_report) {
+	if (reading->has_report)
 		tell_flaws(reading);
-		if (*strays)
-			message("%s; passed over", strays);
-	} else if (json_array_size(flaws)) {
-		autofree char *all = first_of(json_string_value(json_array_get(flaws, 0)),
-					      json_array_size(flaws), "flaws");
-
-		error_set(&reading->failure, STATUS_USAGE, "%s", all);
-	} else if (*strays) {
-		error_set(&reading->failure, STATUS_USAGE, "%s", strays);
-	} else {
+	else if (*first)
+		error_set(&reading->failure, STATUS_USAGE, "%s%s", first,
+			  json_array_size(flaws) > 1 ? "; nor is there a report further on" : "");
+	else
 		error_set(&reading->failure, STATUS_USAGE,
 			  "%s:1: not a whole JSON report: it is empty", reading->name);
-	}
+	if (reading->has_report && *stray)
+		message("%s; passed over", stray);
 	if (reading->failure.status != STATUS_OK)
 		complain(reading, reading->failure.text);
 	release_held(reading);
-	json_decref(flaws);
 	free(reading);
 }
 
@@ -272,7 +242,7 @@ static void deliver_item(void *job)
 	else if (!reading->stopped && item->report)
 		take_report(reading, item);
 	else if (!reading->stopped && !refuse_mixture(reading, &item->piece))
-		take_flaw(reading, item);
+		take_flaw(reading, &item->piece, item->flaw.text);
 	json_decref(item->report);
 }
 
@@ -287,70 +257,70 @@ static void enqueue(struct reading *reading, const struct piece *piece)
 	queue_add(reading->queue, item);
 }
 
-/* There may be millions of single lines, so these are only counted. */
+static void quote_line(const char *name, const struct piece *piece, struct error *err)
+{
+	autofree char *quote = allocated(strndup(piece->text, MIN(piece->size, QUOTE_BYTES)));
+
+	text_flatten(quote);
+	error_set(err, STATUS_USAGE, "%s:%zu: not a gpusol report, which is JSON in UTF-8: '%s'",
+		  name, piece->line, quote);
+}
+
+/* There may be millions of single lines, so these get no thread, and only the first is quoted. */
 static bool take_piece(const struct piece *piece, void *context)
 {
 	struct reading *reading = context;
 
 	if (piece->kind == PIECE_STRAY) {
-		count_line(&reading->strays, reading->name, piece);
+		if (!reading->stray_count++)
+			quote_line(reading->name, piece, &reading->stray);
 	} else if (piece->kind == PIECE_REMAINS) {
 		queue_drain(reading->queue);
-		if (!reading->stopped && !refuse_mixture(reading, piece))
-			count_line(&reading->remains, reading->name, piece);
+		if (!reading->stopped && !refuse_mixture(reading, piece) &&
+		    !json_array_size(reading->flaws)) {
+			struct error flaw = { 0 };
+
+			quote_line(reading->name, piece, &flaw);
+			take_flaw(reading, piece, flaw.text);
+		}
 	} else {
 		enqueue(reading, piece);
 	}
 	return !reading->stopped;
 }
 
-/* `in` is NULL if the file could not be opened. */
-static void send_file(struct queue *queue, FILE *in, const char *name,
-		      const struct report_reader *reader)
+static void read_file(struct queue *queue, const char *path, const struct report_reader *reader)
 {
-	int cause = errno;
 	struct reading *reading = xcalloc(1, sizeof(*reading));
+	bool standard = !strcmp(path, "-");
 
-	*reading = (struct reading){
-		.name = name, .reader = reader, .queue = queue, .flaws = json_array()
-	};
+	*reading = (struct reading){ .name = standard ? "standard input" : path,
+				     .reader = reader,
+				     .queue = queue,
+				     .flaws = json_array() };
+
+	FILE *in = standard ? stdin : fopen(path, "re");
+
 	if (in)
-		split_stream(in, name, take_piece, reading, &reading->failure);
+		split_stream(in, reading->name, take_piece, reading, &reading->failure);
 	else
-		error_set(&reading->failure, STATUS_USAGE, "cannot read %s: %s", name,
-			  strerror(cause));
+		error_set(&reading->failure, STATUS_USAGE, "cannot read %s: %s", path,
+			  strerror(errno));
+	if (in && !standard)
+		fclose(in);
 	enqueue(reading, &(struct piece){ 0 });
-}
-
-static struct queue queue_for(const struct report_reader *reader)
-{
-	/* Jansson must have its seed before threads use it. */
-	json_object_seed(0);
-	return (struct queue){ .work = open_item,
-			       .finish = deliver_item,
-			       .width = reader->parallel ? queue_usual_width() : 0 };
-}
-
-void report_read_each(FILE *in, const char *name, const struct report_reader *reader)
-{
-	struct queue queue = queue_for(reader);
-
-	send_file(&queue, in, name, reader);
-	queue_drain(&queue);
 }
 
 void report_load_each(const char *const *paths, size_t count, const struct report_reader *reader)
 {
-	struct queue queue = queue_for(reader);
+	struct queue queue = { .work = open_item,
+			       .finish = deliver_item,
+			       .parallel = reader->parallel };
 
-	for (size_t i = 0; i < count; i++) {
-		bool standard = !strcmp(paths[i], "-");
-		FILE *in = standard ? stdin : fopen(paths[i], "re");
-
-		send_file(&queue, in, standard ? "standard input" : paths[i], reader);
-		if (in && !standard)
-			fclose(in);
-	}
+	/* Jansson must have its seed before threads use it. */
+	json_object_seed(0);
+	for (size_t i = 0; i < count; i++)
+		read_file(&queue, paths[i], reader);
 	queue_drain(&queue);
 }
 

@@ -1,8 +1,6 @@
 /* Reading saved reports. Whatever loads is safe to hand to any judge or renderer. */
 #pragma once
 
-#include <stdio.h>
-
 #include "report/report.h"
 
 #define REPORT_GPU_LIMIT 1024
@@ -27,9 +25,6 @@ struct report_reader {
  * a prompt, gets none, but a note on standard error.
  */
 void report_load_each(const char *const *paths, size_t count, const struct report_reader *reader);
-
-/* The same for an open stream. */
-void report_read_each(FILE *in, const char *name, const struct report_reader *reader);
 
 /* Reads a file that has one report and no flaw. NULL on failure, with STATUS_USAGE. */
 json_t *report_load(const char *path, struct error *err);

@@ -261,12 +261,13 @@ static const char *choose_lane(struct splitter *splitter, const char *at, const 
 	char label[LABEL_REACH] = "";
 
 	memcpy(label, start, (size_t)(close - start));
-	if (!get(splitter->lane_numbers, label)) {
-		put_integer(splitter->lane_numbers, label, splitter->lane_count);
+
+	size_t number = number_for(splitter->lane_numbers, label, splitter->lane_count);
+
+	if (number == splitter->lane_count)
 		array_append(splitter->lanes, splitter->lane_count,
 			     (struct lane){ .from_pod = from_pod });
-	}
-	splitter->lane = &splitter->lanes[get_integer(splitter->lane_numbers, label)];
+	splitter->lane = &splitter->lanes[number];
 	return from_pod ? after_timestamp(close + 2, end) : close + 2;
 }
 
@@ -279,7 +280,7 @@ static bool sift_log(struct splitter *splitter, const char *start, const char *a
 {
 	struct lane *lane = splitter->lane;
 
-	if (lane->begun || at == end)
+	if (lane->begun || at == end || *at == '\n' || *at == '\r')
 		return starts_with(at, end, OWN_MESSAGE);
 	lane->begun = *at == '{' || *at == '[';
 	if (!lane->begun && !lane->headless && (!lane->excuse || *at == ' ')) {
@@ -328,11 +329,11 @@ static void scan_line(struct splitter *splitter, const char *start, const char *
 	if (!splitter->stray_line || was_stray)
 		return;
 
-	const size_t size = (size_t)(end - start);
 	/* The scan has stopped just after the first byte that is out of place. */
-	bool is_json = (at[-1] && strchr("\"}],", at[-1])) || memmem(start, size, "\":", 2);
+	bool is_json =
+		(at[-1] && strchr("\"}],", at[-1])) || memmem(at, (size_t)(end - at), "\":", 2);
 
-	emit(splitter, is_json ? PIECE_REMAINS : PIECE_STRAY, start, size);
+	emit(splitter, is_json ? PIECE_REMAINS : PIECE_STRAY, start, (size_t)(end - start));
 }
 
 static bool opens_as_report(const struct lane *lane)

@@ -121,21 +121,6 @@ static void *keep(void *argument)
 	return NULL;
 }
 
-/* Signals are the main thread's to take. */
-static int start_thread(struct listener *listener)
-{
-	sigset_t all;
-	sigset_t before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-
-	int cause = pthread_create(&listener->thread, NULL, keep, listener);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return cause;
-}
-
 struct listener *listener_open(const struct address *address, const char *secret, struct error *err)
 {
 	int fd = tcp_listen(address, err);
@@ -144,6 +129,8 @@ struct listener *listener_open(const struct address *address, const char *secret
 		return NULL;
 
 	struct listener *listener = xcalloc(1, sizeof(*listener));
+	sigset_t all;
+	sigset_t before;
 
 	listener->fd = fd;
 	listener->secret = secret;
@@ -151,9 +138,13 @@ struct listener *listener_open(const struct address *address, const char *secret
 	for (size_t i = 0; i < VISITOR_LIMIT; i++)
 		listener->visitors[i].wire = WIRE_CLOSED;
 	pthread_mutex_init(&listener->mutex, NULL);
+	/* Signals are the main thread's to take. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
 
-	int cause = start_thread(listener);
+	int cause = pthread_create(&listener->thread, NULL, keep, listener);
 
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (!cause)
 		return listener;
 	error_set(err, STATUS_ERROR, "cannot start a thread: %s", strerror(cause));

@@ -1,6 +1,7 @@
 #include "run/member.h"
 
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -213,11 +214,6 @@ static void on_step(struct member *member, json_t *message)
 	member->about = get_number(message, "gpu");
 }
 
-static void on_nvml(struct member *member, json_t *message)
-{
-	snprintf(member->nvml_call, sizeof(member->nvml_call), "%s", get_text(message, "text"));
-}
-
 static void on_case(struct member *member, json_t *message)
 {
 	on_step(member, message);
@@ -258,44 +254,6 @@ static void on_event(struct member *member, json_t *message)
 	table_append(table, event);
 }
 
-static void on_expect(struct member *member, json_t *message)
-{
-	member->expected_cases += get_integer(message, "count");
-}
-
-static void on_gpu(struct member *member, json_t *message)
-{
-	json_object_update(own_gpu(member), get(message, "facts"));
-}
-
-static void on_host(struct member *member, json_t *message)
-{
-	json_object_update(get(member->supervision->report, "host"), get(message, "facts"));
-}
-
-static void on_ports(struct member *member, json_t *message)
-{
-	put(member->task, "ports", json_incref(get(message, "rows")));
-}
-
-static void on_remark(struct member *member, json_t *message)
-{
-	report_note(member->supervision->report, own_gpu(member), NOTE_REMARK, "%s",
-		    get_text(message, "text"));
-}
-
-static void on_turn(struct member *member, json_t *message)
-{
-	(void)message;
-	member->state = MEMBER_WANTS_TURN;
-}
-
-static void on_yield(struct member *member, json_t *message)
-{
-	(void)message;
-	member->has_turn = false;
-}
-
 static void on_barrier(struct member *member, json_t *message)
 {
 	member->state = MEMBER_AT_BARRIER;
@@ -313,27 +271,53 @@ static void on_end(struct member *member, json_t *message)
 	end(member);
 }
 
-static void on_ruined(struct member *member, json_t *message)
+static void on_ruined(struct member *member)
 {
 	struct error failure = { .status = STATUS_ERROR, .text = "the context is ruined" };
 	bool gone = stop(member, EXIT_GRACE_SECONDS, &failure) >= 0;
 
-	(void)message;
 	if (failure.source == SOURCE_STUCK)
 		record_failure(member, &failure);
 	replace_worker(member, gone);
 }
 
-static const struct {
-	const char *type;
-	void (*handle)(struct member *member, json_t *message);
-} handlers[] = {
-	{ "step", on_step },       { "case", on_case },   { "row", on_row },
-	{ "expect", on_expect },   { "gpu", on_gpu },     { "host", on_host },
-	{ "remark", on_remark },   { "turn", on_turn },   { "yield", on_yield },
-	{ "barrier", on_barrier }, { "end", on_end },     { "ruined", on_ruined },
-	{ "nvml", on_nvml },       { "event", on_event }, { "ports", on_ports },
-};
+/* channel.h lists the types. */
+static void on_message(struct member *member, const char *type, json_t *message)
+{
+	json_t *report = member->supervision->report;
+	const char *text = get_text(message, "text");
+
+	if (!strcmp(type, "step"))
+		on_step(member, message);
+	else if (!strcmp(type, "nvml"))
+		snprintf(member->nvml_call, sizeof(member->nvml_call), "%s", text);
+	else if (!strcmp(type, "case"))
+		on_case(member, message);
+	else if (!strcmp(type, "row"))
+		on_row(member, message);
+	else if (!strcmp(type, "expect"))
+		member->expected_cases += get_integer(message, "count");
+	else if (!strcmp(type, "gpu"))
+		json_object_update(own_gpu(member), get(message, "facts"));
+	else if (!strcmp(type, "host"))
+		json_object_update(get(report, "host"), get(message, "facts"));
+	else if (!strcmp(type, "ports"))
+		put(member->task, "ports", json_incref(get(message, "rows")));
+	else if (!strcmp(type, "event"))
+		on_event(member, message);
+	else if (!strcmp(type, "remark"))
+		report_note(report, own_gpu(member), NOTE_REMARK, "%s", text);
+	else if (!strcmp(type, "turn"))
+		member->state = MEMBER_WANTS_TURN;
+	else if (!strcmp(type, "yield"))
+		member->has_turn = false;
+	else if (!strcmp(type, "barrier"))
+		on_barrier(member, message);
+	else if (!strcmp(type, "end"))
+		on_end(member, message);
+	else if (!strcmp(type, "ruined"))
+		on_ruined(member);
+}
 
 void member_listen(struct member *member)
 {
@@ -345,9 +329,7 @@ void member_listen(struct member *member)
 	     json_decref(message)) {
 		if (!has_text(message, "type", "event"))
 			member->heard = clock_awake();
-		for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
-			if (has_text(message, "type", handlers[i].type))
-				handlers[i].handle(member, message);
+		on_message(member, get_text(message, "type"), message);
 	}
 }
 
@@ -363,8 +345,8 @@ void members_dismiss(struct member *members, size_t count)
 	double kill_time = clock_awake() + EXIT_GRACE_SECONDS;
 
 	for (size_t i = 0; i < count; i++)
-		if (members[i].state != MEMBER_ENDED)
-			child_kill(&members[i].child);
+		if (members[i].state != MEMBER_ENDED && members[i].child.pid)
+			kill(members[i].child.pid, SIGKILL);
 	for (size_t i = 0; i < count; i++) {
 		double end_time = fmin(kill_time + KILL_WAIT_SECONDS,
 				       members[i].supervision->deadline + CLOCK_TICK_SECONDS);

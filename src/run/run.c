@@ -11,59 +11,51 @@
 
 #define PORTS_TIMEOUT_SECONDS 5
 
-static int list_gpus(struct supervision supervision, progress_fn *progress)
-{
-	json_auto_t *tasks = json_pack("[{}]");
-
-	supervision.table = NULL;
-	return workers_run(&supervision, tasks, progress);
-}
-
 /* NULL if that hangs, which is no reason to leave the GPUs untested. */
-static json_t *list_ports(struct supervision supervision, progress_fn *progress)
+static json_t *list_ports(const struct setup *setup)
 {
+	struct supervision supervision = *setup->supervision;
 	json_auto_t *tasks = json_pack("[{sb}]", "ports", true);
-	struct error *err = supervision.err;
 	struct error failure = { 0 };
 
 	supervision.table = NULL;
 	supervision.timeout = fmin(supervision.timeout, PORTS_TIMEOUT_SECONDS);
 	supervision.err = &failure;
-	if (workers_run(&supervision, tasks, progress) == 0)
+	if (workers_run(&supervision, tasks, setup->progress) == 0)
 		return json_incref(get(json_array_get(tasks, 0), "ports"));
 	if (failure.status == STATUS_TIMEOUT && clock_awake() < supervision.deadline)
 		report_note(supervision.report, NULL, NOTE_REMARK,
 			    "The network ports are unknown: %s.", failure.text);
 	else
-		error_pass(err, &failure, "%s", failure.text);
+		error_pass(setup->supervision->err, &failure, "%s", failure.text);
 	return NULL;
 }
 
-static int add_ports(struct supervision supervision, const struct machine *machine,
-		     progress_fn *progress)
+static int add_ports(const struct setup *setup)
 {
-	json_auto_t *rows = list_ports(supervision, progress);
+	json_t *report = setup->supervision->report;
+	json_auto_t *rows = list_ports(setup);
 
-	json_array_append_new(get(supervision.report, "gathered"), json_string(nic_table.name));
+	json_array_append_new(get(report, "gathered"), json_string(nic_table.name));
 	if (!rows)
-		return supervision.err->status == STATUS_OK ? 0 : -1;
+		return setup->supervision->err->status == STATUS_OK ? 0 : -1;
 
-	json_t *table = report_table(supervision.report, &nic_table);
+	json_t *table = report_table(report, &nic_table);
 
-	ports_find_gpus(rows, get(supervision.report, "gpus"), machine);
+	ports_find_gpus(rows, get(report, "gpus"), setup->machine);
 	json_each(row, rows)
 		table_append(table, row);
 	put_integer(table, "row_count", json_array_size(rows));
 	return 0;
 }
 
-static int read_ports_again(struct supervision supervision, progress_fn *progress)
+static int read_ports_again(const struct setup *setup)
 {
-	json_t *rows = report_rows(supervision.report, nic_table.name);
-	json_auto_t *later = json_array_size(rows) ? list_ports(supervision, progress) : NULL;
+	json_t *rows = report_rows(setup->supervision->report, nic_table.name);
+	json_auto_t *later = json_array_size(rows) ? list_ports(setup) : NULL;
 
 	ports_update(rows, later);
-	return supervision.err->status == STATUS_OK ? 0 : -1;
+	return setup->supervision->err->status == STATUS_OK ? 0 : -1;
 }
 
 /* Without a driver that works, the bus can still show what is there. */
@@ -96,6 +88,18 @@ static void note_no_gpu(json_t *report)
 		    "Without a driver, 'gpusol topo' still shows this machine's layout, 'gpusol "
 		    "explain' interprets the figures of other tools, and 'gpusol report', 'gpusol "
 		    "compare' and 'gpusol check --from' read saved reports.");
+}
+
+static int list_gpus(const struct setup *setup)
+{
+	json_auto_t *tasks = json_pack("[{}]");
+	json_t *report = setup->supervision->report;
+	int result = workers_run(setup->supervision, tasks, setup->progress);
+
+	show_bus(report, setup->machine, setup->plan);
+	if (result < 0 && !json_array_size(get(report, "gpus")))
+		note_no_gpu(report);
+	return result;
 }
 
 static json_t *task_for(const json_t *gpu, json_t *indices, const struct placement *place)
@@ -131,10 +135,9 @@ json_t *run_host_task(const struct setup *setup, const char *pci)
 }
 
 /* Gives each GPU of the report its locality and, if it is admitted, a task for its worker. */
-static int assign(json_t *report, const struct machine *machine, const struct plan *plan,
-		  admission_fn *admits, json_t *tasks, struct error *err)
+static int assign(const struct setup *setup, admission_fn *admits)
 {
-	const json_t *gpus = get(report, "gpus");
+	const json_t *gpus = get(setup->supervision->report, "gpus");
 	json_auto_t *indices = json_array();
 	autofree struct pci_address *addresses = xcalloc(json_array_size(gpus), sizeof(*addresses));
 	scoped(placements_free) struct placements placements = { 0 };
@@ -142,15 +145,16 @@ static int assign(json_t *report, const struct machine *machine, const struct pl
 	json_each(gpu, gpus)
 		if (!pci_parse(get_text(gpu, "pci"), &addresses[gpu_index]))
 			addresses[gpu_index] = PCI_NOWHERE;
-	if (placements_choose(&placements, machine, &plan->wish, addresses, json_array_size(gpus),
-			      err) < 0)
+	if (placements_choose(&placements, setup->machine, &setup->plan->wish, addresses,
+			      json_array_size(gpus), setup->supervision->err) < 0)
 		return -1;
 	json_each(gpu, gpus) {
 		topology_put_locality(gpu, &placements.items[gpu_index].locality);
-		if (admits && !admits(gpu, plan))
+		if (admits && !admits(gpu, setup->plan))
 			continue;
 		json_array_append(indices, get(gpu, "index"));
-		json_array_append_new(tasks, task_for(gpu, indices, &placements.items[gpu_index]));
+		json_array_append_new(setup->tasks,
+				      task_for(gpu, indices, &placements.items[gpu_index]));
 	}
 	return 0;
 }
@@ -178,19 +182,12 @@ static void add_tables(json_t *report, const struct experiment *experiment)
 		json_array_append_new(get(report, "gathered"), json_string("xids_watched"));
 }
 
-static int measure(const struct experiment *experiment, conduct_fn *conduct,
-		   struct supervision supervision, struct setup setup)
+static int run_side_by_side(const struct experiment *experiment, const struct setup *setup)
 {
-	supervision.table = experiment->tables[0]->name;
-	supervision.confirms_hangs = experiment->confirms_hangs;
-	setup.supervision = &supervision;
-	if (conduct)
-		return conduct(&setup);
-
-	int result = workers_run(&supervision, setup.tasks, setup.progress);
+	int result = workers_run(setup->supervision, setup->tasks, setup->progress);
 
 	for (const struct table *const *table = experiment->tables; *table; table++)
-		group_rows(supervision.report, (*table)->name);
+		group_rows(setup->supervision->report, (*table)->name);
 	return result;
 }
 
@@ -200,36 +197,30 @@ static int run(const struct experiment *experiment, admission_fn *admits, conduc
 	scoped(machine_free) struct machine machine = { 0 };
 	json_auto_t *tasks = json_array();
 	json_t *report = supervision.report;
+	const struct setup setup = { .plan = plan,
+				     .machine = &machine,
+				     .supervision = &supervision,
+				     .tasks = tasks,
+				     .progress = progress };
 
 	/* Placing no GPUs checks the wish, which is quicker than waiting for the driver. */
-	if (machine_load(&machine, NULL, supervision.err) < 0 ||
-	    assign(report, &machine, plan, admits, tasks, supervision.err) < 0)
-		return -1;
-
-	int listed = plan->host_only ? 0 : list_gpus(supervision, progress);
-
-	if (!plan->host_only)
-		show_bus(report, &machine, plan);
-	if (listed < 0 && !json_array_size(get(report, "gpus")))
-		note_no_gpu(report);
-	if (listed < 0 || selection_apply(&plan->gpus, get(report, "gpus"), supervision.err) < 0 ||
-	    assign(report, &machine, plan, admits, tasks, supervision.err) < 0)
+	if (machine_load(&machine, NULL, supervision.err) < 0 || assign(&setup, admits) < 0 ||
+	    (!plan->host_only && list_gpus(&setup) < 0) ||
+	    selection_apply(&plan->gpus, get(report, "gpus"), supervision.err) < 0 ||
+	    assign(&setup, admits) < 0)
 		return -1;
 	put_integer(get(report, "host"), "selected_gpus", json_array_size(get(report, "gpus")));
 	if (experiment->measure)
 		add_tables(report, experiment);
-	if (experiment->lists_ports && add_ports(supervision, &machine, progress) < 0)
+	if (experiment->lists_ports && add_ports(&setup) < 0)
 		return -1;
 	if (!experiment->measure)
 		return 0;
-
-	struct setup setup = {
-		.plan = plan, .machine = &machine, .tasks = tasks, .progress = progress
-	};
-
-	return measure(experiment, conduct, supervision, setup) < 0
-		       ? -1
-		       : read_ports_again(supervision, progress);
+	supervision.table = experiment->tables[0]->name;
+	supervision.confirms_hangs = experiment->confirms_hangs;
+	if ((conduct ? conduct(&setup) : run_side_by_side(experiment, &setup)) < 0)
+		return -1;
+	return read_ports_again(&setup);
 }
 
 /* So that a hole in this report is not taken for something that its version never looked for. */

@@ -11,7 +11,7 @@ struct setup {
 	const struct plan *plan;
 	const struct machine *machine;
 	const struct supervision *supervision;
-	const json_t *tasks; /* one for each GPU of the report */
+	json_t *tasks; /* one for each GPU of the report */
 	progress_fn *progress;
 };
 

@@ -1,13 +1,9 @@
 #include "run/workers.h"
 
-#include <errno.h>
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
@@ -22,7 +18,6 @@ struct workers {
 	const struct supervision *supervision;
 	struct member *members;
 	size_t count;
-	int signals;
 };
 
 static sigset_t workers_signals(void)
@@ -48,31 +43,35 @@ void workers_hold_signals(void)
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-void workers_free_signals(void)
+/* One that has come, or -1. */
+static int take_signal(void)
 {
-	const struct timespec no_wait = { 0 };
 	sigset_t signals = workers_signals();
 
-	while (sigtimedwait(&signals, NULL, &no_wait) > 0)
+	return sigtimedwait(&signals, NULL, &(struct timespec){ 0 });
+}
+
+void workers_free_signals(void)
+{
+	sigset_t signals = workers_signals();
+
+	while (take_signal() > 0)
 		continue;
 	sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 static void interrupt(struct error *err, int signal)
 {
-	error_set(err, STATUS_ERROR, "interrupted by %s",
-		  signal == SIGINT   ? "SIGINT"
-		  : signal == SIGHUP ? "SIGHUP"
-				     : "SIGTERM");
+	if (signal > 0)
+		error_set(err, STATUS_ERROR, "interrupted by %s",
+			  signal == SIGINT   ? "SIGINT"
+			  : signal == SIGHUP ? "SIGHUP"
+					     : "SIGTERM");
 }
 
 int workers_check_signals(struct error *err)
 {
-	sigset_t signals = workers_signals();
-	int signal = sigtimedwait(&signals, NULL, &(struct timespec){ 0 });
-
-	if (signal > 0)
-		interrupt(err, signal);
+	interrupt(err, take_signal());
 	return err->status == STATUS_OK ? 0 : -1;
 }
 
@@ -146,17 +145,6 @@ static void catch_up(struct member *member)
 		member_listen(member);
 }
 
-static void on_signal(struct workers *workers)
-{
-	struct signalfd_siginfo info;
-
-	if (read(workers->signals, &info, sizeof(info)) != sizeof(info))
-		return;
-	for (size_t i = 0; i < workers->count; i++)
-		catch_up(&workers->members[i]);
-	interrupt(workers->supervision->err, (int)info.ssi_signo);
-}
-
 /* How long a worker may be silent. It must not use up a deadline that others need. */
 static double patience(const struct workers *workers, const struct member *member)
 {
@@ -173,33 +161,30 @@ static double patience(const struct workers *workers, const struct member *membe
 			 LEAST_PATIENCE_SECONDS));
 }
 
-static struct pollfd readable(int fd)
-{
-	return (struct pollfd){ .fd = fd, .events = POLLIN };
-}
-
 static void wait_and_act(struct workers *workers)
 {
 	const size_t count = workers->count;
-	/* The channels, then the signals, then the outputs. */
-	autofree struct pollfd *polls = xcalloc(2 * count + 1, sizeof(*polls));
+	/* The channels, and then the outputs. */
+	autofree struct pollfd *polls = xcalloc(2 * count, sizeof(*polls));
 
 	for (size_t i = 0; i < count; i++) {
 		const struct child *child = &workers->members[i].child;
 		bool ended = workers->members[i].state == MEMBER_ENDED;
 
-		polls[i] = readable(ended ? -1 : child->channel.fd);
-		polls[count + 1 + i] = readable(ended ? -1 : child->output);
+		polls[i].fd = ended ? -1 : child->channel.fd;
+		polls[count + i].fd = ended ? -1 : child->output;
+		polls[i].events = polls[count + i].events = POLLIN;
 	}
-	polls[count] = readable(workers->signals);
-	if (poll(polls, 2 * count + 1, (int)(CLOCK_TICK_SECONDS * 1e3)) < 0)
+	if (poll(polls, 2 * count, (int)(CLOCK_TICK_SECONDS * 1e3)) < 0)
 		return;
 
 	/* Acting on one worker can take a while, in which the others are not being listened to. */
 	double now = clock_awake();
+	int signal = take_signal();
 
-	if (polls[count].revents)
-		on_signal(workers);
+	for (size_t i = 0; signal > 0 && i < count; i++)
+		catch_up(&workers->members[i]);
+	interrupt(workers->supervision->err, signal);
 	for (size_t i = 0; i < count && is_active(workers); i++) {
 		struct member *member = &workers->members[i];
 
@@ -238,35 +223,22 @@ static void show_progress(const struct workers *workers, progress_fn *progress)
 	progress(done / (double)workers->count, step);
 }
 
-static void supervise(struct workers *workers, const json_t *tasks, progress_fn *progress)
-{
-	json_each(task, tasks) {
-		workers->members[task_index] = (struct member){ .supervision = workers->supervision,
-								.task = task,
-								.child.output = -1 };
-		member_start(&workers->members[task_index]);
-	}
-	while (is_active(workers)) {
-		show_progress(workers, progress);
-		wait_and_act(workers);
-		release_waiters(workers);
-	}
-	members_dismiss(workers->members, workers->count);
-}
-
 int workers_run(const struct supervision *supervision, const json_t *tasks, progress_fn *progress)
 {
 	autofree struct member *members = xcalloc(json_array_size(tasks), sizeof(*members));
 	struct workers workers = { .supervision = supervision,
 				   .members = members,
 				   .count = json_array_size(tasks) };
-	sigset_t signals = workers_signals();
 
-	workers.signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (workers.signals < 0)
-		return fail(supervision->err, STATUS_ERROR, "cannot watch for signals: %s",
-			    strerror(errno));
-	supervise(&workers, tasks, progress);
-	close(workers.signals);
+	json_each(task, tasks) {
+		members[task_index] = (struct member){ .supervision = supervision, .task = task };
+		member_start(&members[task_index]);
+	}
+	while (is_active(&workers)) {
+		show_progress(&workers, progress);
+		wait_and_act(&workers);
+		release_waiters(&workers);
+	}
+	members_dismiss(members, workers.count);
 	return supervision->err->status == STATUS_OK ? 0 : -1;
 }

@@ -91,6 +91,7 @@ static const struct {
 	{ "echo Welcome; echo; echo to; cat a c", "'Welcome', the first of 2 such lines" },
 	{ "echo '[me@login ~]$ srun -w \"n[1-2]\" gpusol'; cat a c; printf 'me@login:~$ '",
 	  "passed over" },
+	{ "tr -d '\\n' <a; echo 'me@login:~$ '; cat c", "r:1: " },
 	{ "(cat a; echo gpusol: interrupted) | sed 's/^/0: /'; sed 's/^/1: /' c", "r:509: " },
 };
 

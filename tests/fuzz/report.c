@@ -84,23 +84,23 @@ static bool take(json_t *report, const char *file, void *fleet)
 static void complain(const struct error *flaw, void *context)
 {
 	(void)context;
-	require(strstr(flaw->text, "input:") == flaw->text ||
-			strstr(flaw->text, "input is ") == flaw->text,
+	require(strstr(flaw->text, "standard input:") == flaw->text ||
+			strstr(flaw->text, "standard input is ") == flaw->text,
 		"a flaw has its place", flaw->text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	autofree char *text = memcpy(xcalloc(size, 1), data, size);
-	FILE *in = allocated(fmemopen(text, size, "r"));
 	scoped(fleet_free) struct fleet fleet = fleet_new();
 	json_auto_t *comparison = report_new((char *const[]){ NULL });
 
 	setlocale(LC_CTYPE, "C.UTF-8");
-	report_read_each(
-		in, "input",
+	stdin = allocated(fmemopen(text, size, "r"));
+	report_load_each(
+		(const char *[]){ "-" }, 1,
 		&(struct report_reader){ .take = take, .complain = complain, .context = &fleet });
-	fclose(in);
+	fclose(stdin);
 	if (fleet.run_count) {
 		compare_fleet(&fleet, &(struct compare_rules){ 0 }, comparison);
 		render_all(comparison);
