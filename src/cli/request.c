@@ -118,6 +118,12 @@ json_t *request_new_report(const struct request *request)
 
 	put_time(report, "started", request->start.tv_sec);
 	put_integer(report, "started_us", (uint64_t)request->start.tv_nsec / 1000);
+	put_text(report, "subcommand", request->command->name);
+	for (const struct kernel *k = NULL; (k = catalogue_next(&request->plan.catalogue, k));)
+		if (k->foreign)
+			add_word(report, "own_kernels",
+				 means_name(&(struct means){ .method = &method_ptx, .kernel = k })
+					 .text);
 	if (request->host_name)
 		put_text(get(report, "host"), "name", request->host_name);
 	return report;

@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "base/queue.h"
 #include "base/text.h"
+#include "report/migrate.h"
 #include "report/split.h"
 
 /* After this many flaws with no report between them, a file is not worth reading on. */
@@ -119,7 +120,7 @@ static json_t *parse(const struct piece *piece, size_t *line, struct error *err)
 	} else if (check_report(report, &flaw) < 0) {
 		error_set(err, STATUS_USAGE, "not a gpusol report: %s", flaw.text);
 	}
-	return err->status == STATUS_OK ? json_incref(report) : NULL;
+	return err->status == STATUS_OK ? report_migrate(json_incref(report)) : NULL;
 }
 
 /* On any thread. */
