@@ -79,10 +79,10 @@ static void complain(const struct error *flaw, void *context)
 	((struct gathering *)context)->flaws++;
 }
 
-static bool take(void *decoded, const char *file, void *context)
+static bool take(json_t *report, const char *file, void *context)
 {
 	struct gathering *gathering = context;
-	struct run *run = decoded;
+	struct run *run = run_decode(report);
 
 	if (!run->is_comparison && !run->flaw) {
 		fleet_add(&gathering->fleet, run);
@@ -146,15 +146,14 @@ static enum exit_status run(const struct request *request)
 	if (settings->bad_verdicts && request->format != &format_table)
 		usage_error("--bad-hosts takes the place of --format; --output saves the report");
 	saved_read((const char *const *)request->arguments.items, request->arguments.count,
-		   &(struct report_reader){ .decode = run_decode,
-					    .release = run_free,
-					    .unwanted = run_unwanted,
+		   &(struct report_reader){ .parallel = true,
 					    .take = take,
 					    .complain = complain,
 					    .context = &gathering });
 	if (!gathering.fleet.run_count && !asked.expected.count) {
 		fleet_free(&gathering.fleet);
-		message("there is no report to compare");
+		if (!gathering.flaws)
+			message("there is no report to compare");
 		return EXIT_USAGE;
 	}
 

@@ -77,7 +77,8 @@ json_t *command_collect(const struct request *request, judge_fn *judge)
 	struct error err = { 0 };
 
 	running = (struct running){ .request = request, .judge = judge, .report = report };
-	run_experiment(command->experiment, command->admits, &request->plan, request->argv,
+	run_experiment(command->experiment, command->admits, command->conduct, &request->plan,
+		       request->argv,
 		       judge && request->output_count ? show_and_save : progress_show, report,
 		       &err);
 	json_decref(running.saved);

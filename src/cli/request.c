@@ -91,7 +91,7 @@ static void parse(struct request *request, int argc, char **argv)
 
 	memcpy(words, argv + has_name, (size_t)(argc - has_name) * sizeof(*words));
 	words[0] = program;
-	request_read_words(request, argc - has_name, words, help);
+	options_parse(request, argc - has_name, words, help);
 }
 
 /* "gpusol help [COMMAND]" is "gpusol [COMMAND] --help". */
@@ -116,14 +116,14 @@ json_t *request_new_report(const struct request *request)
 {
 	json_t *report = report_new(request->argv);
 
+	put_time(report, "started", request->start.tv_sec);
+	put_integer(report, "started_us", (uint64_t)request->start.tv_nsec / 1000);
 	put_text(report, "subcommand", request->command->name);
 	for (const struct kernel *k = NULL; (k = catalogue_next(&request->plan.catalogue, k));)
 		if (k->foreign)
 			add_word(report, "own_kernels",
 				 means_name(&(struct means){ .method = &method_ptx, .kernel = k })
 					 .text);
-	put_time(report, "started", request->start.tv_sec);
-	put_integer(report, "started_us", (uint64_t)request->start.tv_nsec / 1000);
 	if (request->host_name)
 		put_text(get(report, "host"), "name", request->host_name);
 	return report;

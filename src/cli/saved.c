@@ -41,10 +41,9 @@ void saved_read(const char *const *paths, size_t count, const struct report_read
 	report_load_each((const char *const *)files.items, files.count, reader);
 }
 
-static bool take_kind(void *loaded, const char *file, void *context)
+static bool take_kind(json_t *report, const char *file, void *context)
 {
 	struct saved_kinds *kinds = context;
-	json_auto_t *report = loaded;
 
 	(void)file;
 	*(report_find_table(report, "compare") ? &kinds->comparisons : &kinds->others) = true;
@@ -80,10 +79,9 @@ static void handle_one(struct handling *handling, json_t *report, const char *fi
 		status_graver(handling->status, handling->handle(handling->request, report, file));
 }
 
-static bool take(void *loaded, const char *file, void *context)
+static bool take(json_t *report, const char *file, void *context)
 {
 	struct handling *handling = context;
-	json_auto_t *report = loaded;
 
 	if (report_find_table(report, "compare") && strcmp(handling->path, "-") != 0 &&
 	    strcmp(handling->path, file) != 0) {

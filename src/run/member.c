@@ -1,6 +1,7 @@
 #include "run/member.h"
 
 #include <math.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -154,20 +155,33 @@ static enum error_source silent_party(const struct member *member, double second
 		       : SOURCE_NONE;
 }
 
+/* Stops the worker, and returns its wait status. If it cannot be killed, `failure` says so. */
+static int stop(struct member *member, double grace, struct error *failure)
+{
+	const pid_t pid = member->child.pid;
+	const double deadline = member->supervision->deadline;
+	const double kill_time = clock_awake() + grace;
+	const double end_time = kill_time + KILL_WAIT_SECONDS;
+	const int status = child_stop_by(&member->child, kill_time, fmin(end_time, deadline));
+	const struct error first = *failure;
+
+	/* A wait that the deadline has cut short proves nothing. */
+	if (status < 0 && end_time <= deadline) {
+		*failure = (struct error){ 0 };
+		error_pass(failure, ERROR_FROM(first.status, SOURCE_STUCK, 0),
+			   "%s; process %d is stuck in the driver", first.text, pid);
+	}
+	return status;
+}
+
 void member_expire(struct member *member, double seconds)
 {
-	pid_t pid = member->child.pid;
-	double now = clock_awake();
-	bool gone =
-		child_stop_by(&member->child, now,
-			      fmin(now + KILL_WAIT_SECONDS, member->supervision->deadline)) >= 0;
-	autofree char *stuck = xasprintf("; process %d is stuck in the driver", pid);
 	struct error failure = { 0 };
 
 	error_pass(&failure, ERROR_FROM(STATUS_TIMEOUT, silent_party(member, seconds), 0),
-		   "no answer%s%s for %.3g s while %s%s", *member->nvml_call ? " from " : "",
-		   member->nvml_call, seconds, member->step, gone ? "" : stuck);
-	lose_worker(member, &failure, gone);
+		   "no answer%s%s for %.3g s while %s", *member->nvml_call ? " from " : "",
+		   member->nvml_call, seconds, member->step);
+	lose_worker(member, &failure, stop(member, 0, &failure) >= 0);
 }
 
 void member_cut_short(struct member *member)
@@ -181,15 +195,16 @@ void member_cut_short(struct member *member)
 
 static void on_death(struct member *member)
 {
-	int status = child_stop(&member->child, EXIT_GRACE_SECONDS);
 	struct error failure = { 0 };
 
+	error_set(&failure, STATUS_ERROR, "the worker ended unexpectedly while %s", member->step);
+
+	int status = stop(member, EXIT_GRACE_SECONDS, &failure);
+
 	if (status >= 0 && WIFSIGNALED(status))
-		error_set(&failure, STATUS_ERROR, "the worker died of signal %d (%s) while %s",
-			  WTERMSIG(status), strsignal(WTERMSIG(status)), member->step);
-	else
-		error_set(&failure, STATUS_ERROR, "the worker ended unexpectedly while %s",
-			  member->step);
+		snprintf(failure.text, sizeof(failure.text),
+			 "the worker died of signal %d (%s) while %s", WTERMSIG(status),
+			 strsignal(WTERMSIG(status)), member->step);
 	lose_worker(member, &failure, status >= 0);
 }
 
@@ -197,11 +212,6 @@ static void on_step(struct member *member, json_t *message)
 {
 	snprintf(member->step, sizeof(member->step), "%s", get_text(message, "text"));
 	member->about = get_number(message, "gpu");
-}
-
-static void on_nvml(struct member *member, json_t *message)
-{
-	snprintf(member->nvml_call, sizeof(member->nvml_call), "%s", get_text(message, "text"));
 }
 
 static void on_case(struct member *member, json_t *message)
@@ -244,44 +254,6 @@ static void on_event(struct member *member, json_t *message)
 	table_append(table, event);
 }
 
-static void on_expect(struct member *member, json_t *message)
-{
-	member->expected_cases += get_integer(message, "count");
-}
-
-static void on_gpu(struct member *member, json_t *message)
-{
-	json_object_update(own_gpu(member), get(message, "facts"));
-}
-
-static void on_host(struct member *member, json_t *message)
-{
-	json_object_update(get(member->supervision->report, "host"), get(message, "facts"));
-}
-
-static void on_ports(struct member *member, json_t *message)
-{
-	put(member->task, "ports", json_incref(get(message, "rows")));
-}
-
-static void on_remark(struct member *member, json_t *message)
-{
-	report_note(member->supervision->report, own_gpu(member), NOTE_REMARK, "%s",
-		    get_text(message, "text"));
-}
-
-static void on_turn(struct member *member, json_t *message)
-{
-	(void)message;
-	member->state = MEMBER_WANTS_TURN;
-}
-
-static void on_yield(struct member *member, json_t *message)
-{
-	(void)message;
-	member->has_turn = false;
-}
-
 static void on_barrier(struct member *member, json_t *message)
 {
 	member->state = MEMBER_AT_BARRIER;
@@ -299,22 +271,53 @@ static void on_end(struct member *member, json_t *message)
 	end(member);
 }
 
-static void on_ruined(struct member *member, json_t *message)
+static void on_ruined(struct member *member)
 {
-	(void)message;
-	replace_worker(member, child_stop(&member->child, EXIT_GRACE_SECONDS) >= 0);
+	struct error failure = { .status = STATUS_ERROR, .text = "the context is ruined" };
+	bool gone = stop(member, EXIT_GRACE_SECONDS, &failure) >= 0;
+
+	if (failure.source == SOURCE_STUCK)
+		record_failure(member, &failure);
+	replace_worker(member, gone);
 }
 
-static const struct {
-	const char *type;
-	void (*handle)(struct member *member, json_t *message);
-} handlers[] = {
-	{ "step", on_step },       { "case", on_case },   { "row", on_row },
-	{ "expect", on_expect },   { "gpu", on_gpu },     { "host", on_host },
-	{ "remark", on_remark },   { "turn", on_turn },   { "yield", on_yield },
-	{ "barrier", on_barrier }, { "end", on_end },     { "ruined", on_ruined },
-	{ "nvml", on_nvml },       { "event", on_event }, { "ports", on_ports },
-};
+/* channel.h lists the types. */
+static void on_message(struct member *member, const char *type, json_t *message)
+{
+	json_t *report = member->supervision->report;
+	const char *text = get_text(message, "text");
+
+	if (!strcmp(type, "step"))
+		on_step(member, message);
+	else if (!strcmp(type, "nvml"))
+		snprintf(member->nvml_call, sizeof(member->nvml_call), "%s", text);
+	else if (!strcmp(type, "case"))
+		on_case(member, message);
+	else if (!strcmp(type, "row"))
+		on_row(member, message);
+	else if (!strcmp(type, "expect"))
+		member->expected_cases += get_integer(message, "count");
+	else if (!strcmp(type, "gpu"))
+		json_object_update(own_gpu(member), get(message, "facts"));
+	else if (!strcmp(type, "host"))
+		json_object_update(get(report, "host"), get(message, "facts"));
+	else if (!strcmp(type, "ports"))
+		put(member->task, "ports", json_incref(get(message, "rows")));
+	else if (!strcmp(type, "event"))
+		on_event(member, message);
+	else if (!strcmp(type, "remark"))
+		report_note(report, own_gpu(member), NOTE_REMARK, "%s", text);
+	else if (!strcmp(type, "turn"))
+		member->state = MEMBER_WANTS_TURN;
+	else if (!strcmp(type, "yield"))
+		member->has_turn = false;
+	else if (!strcmp(type, "barrier"))
+		on_barrier(member, message);
+	else if (!strcmp(type, "end"))
+		on_end(member, message);
+	else if (!strcmp(type, "ruined"))
+		on_ruined(member);
+}
 
 void member_listen(struct member *member)
 {
@@ -326,9 +329,7 @@ void member_listen(struct member *member)
 	     json_decref(message)) {
 		if (!has_text(message, "type", "event"))
 			member->heard = clock_awake();
-		for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
-			if (has_text(message, "type", handlers[i].type))
-				handlers[i].handle(member, message);
+		on_message(member, get_text(message, "type"), message);
 	}
 }
 
@@ -344,8 +345,8 @@ void members_dismiss(struct member *members, size_t count)
 	double kill_time = clock_awake() + EXIT_GRACE_SECONDS;
 
 	for (size_t i = 0; i < count; i++)
-		if (members[i].state != MEMBER_ENDED)
-			child_kill(&members[i].child);
+		if (members[i].state != MEMBER_ENDED && members[i].child.pid)
+			kill(members[i].child.pid, SIGKILL);
 	for (size_t i = 0; i < count; i++) {
 		double end_time = fmin(kill_time + KILL_WAIT_SECONDS,
 				       members[i].supervision->deadline + CLOCK_TICK_SECONDS);
