@@ -29,6 +29,11 @@
 	X(cuCtxGetDevice, , 2000, REQUIRED, (CUdevice *)) \
 	X(cuModuleUnload, , 2000, REQUIRED, (CUmodule)) \
 	X(cuMemcpy2DAsync, _v2, 3020, REQUIRED, (const CUDA_MEMCPY2D *, CUstream)) \
+	X(cuMemcpyAsync, , 4000, REQUIRED, (CUdeviceptr, CUdeviceptr, size_t, CUstream)) \
+	X(cuPointerGetAttribute, , 4000, REQUIRED, (void *, CUpointer_attribute, CUdeviceptr)) \
+	X(cuPointerGetAttributes, , 7000, REQUIRED, \
+	  (unsigned, CUpointer_attribute *, void **, CUdeviceptr)) \
+	X(cuStreamIsCapturing, , 10000, REQUIRED, (CUstream, CUstreamCaptureStatus *)) \
 	X(cuCtxSynchronize, , 2000, REQUIRED, (void)) \
 	X(cuCtxResetPersistingL2Cache, , 11000, REQUIRED, (void)) \
 	X(cuMemGetInfo, _v2, 3020, REQUIRED, (size_t *, size_t *)) \
@@ -138,6 +143,11 @@
 	X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4) \
 	X(CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 9) \
 	X(CU_MEMORYTYPE_UNIFIED, 4) \
+	X(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 3) \
+	X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
+	X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
+	X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
+	X(CU_STREAM_CAPTURE_STATUS_NONE, 0) \
 	X(CU_JIT_ERROR_LOG_BUFFER, 5) \
 	X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
 	X(CU_MEMHOSTALLOC_PORTABLE, 1) \

@@ -2,17 +2,23 @@
 #include "lib/gpusol.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include "gpu/driver.h"
 #include "gpu/embedded.h"
 
+#define DRIVER "libcuda.so.1"
+#define RESULT_LIMIT 1000 /* above every CUresult */
 #define MOST_PARAMETERS 10
 #define WORD_BYTES 16
 #define NARROW_ROW_BYTES 64
@@ -32,7 +38,7 @@
 /* The number of a call shares a word with that of a group. */
 #define LAST_CALL ((UINT64_C(1) << 37) - 1)
 
-enum kernel {
+enum copy_kernel {
 	FLAT,
 	ROWS,
 	ROWS_WHOLE,
@@ -45,15 +51,15 @@ static const char *const kernel_names[KERNEL_COUNT] = {
 	"lib_flat", "lib_rows", "lib_rows_whole", "lib_list", "lib_list_tails",
 };
 
-struct shape {
-	enum kernel kernel;
+struct geometry {
+	enum copy_kernel kernel;
 	unsigned threads, unroll;
 	unsigned padding; /* shared memory that only keeps other CTAs off the SM */
 };
 
 struct tuning {
 	int major, bus_bits; /* 0 for any */
-	struct shape flat, whole_rows, narrow_rows, other_rows;
+	struct geometry flat, whole_rows, narrow_rows, other_rows;
 };
 
 /*
@@ -78,17 +84,17 @@ static const struct tuning tunings[] = {
 struct gpusol {
 	void *library;
 	struct cuda_driver cu; /* only some of it */
-	CUmodule module;       /* NULL if the PTX could not be loaded */
+	CUdevice device;
+	CUmodule module; /* NULL if the PTX could not be loaded */
 	CUfunction kernels[KERNEL_COUNT];
 	const struct tuning *tuning;
 	uint64_t sms;
 	atomic_uint_fast64_t calls;
 };
 
-#define ENTRY(name)                                                                                \
-	{                                                                                          \
-#name, offsetof(struct cuda_driver, name)                                          \
-	}
+/* clang-format off */
+#define ENTRY(name) { #name, offsetof(struct cuda_driver, name) }
+/* clang-format on */
 
 static bool open_driver(gpusol *g)
 {
@@ -96,12 +102,15 @@ static bool open_driver(gpusol *g)
 		const char *symbol;
 		size_t offset;
 	} entries[] = {
-		ENTRY(cuCtxGetDevice),       ENTRY(cuDeviceGetAttribute), ENTRY(cuModuleLoadDataEx),
-		ENTRY(cuModuleGetFunction),  ENTRY(cuModuleUnload),       ENTRY(cuLaunchKernel),
-		ENTRY(cuMemcpyDtoDAsync_v2), ENTRY(cuMemcpy2DAsync_v2),
+		ENTRY(cuCtxGetDevice),        ENTRY(cuDeviceGetAttribute),
+		ENTRY(cuModuleLoadDataEx),    ENTRY(cuModuleGetFunction),
+		ENTRY(cuModuleUnload),        ENTRY(cuLaunchKernel),
+		ENTRY(cuMemcpyAsync),         ENTRY(cuMemcpy2DAsync_v2),
+		ENTRY(cuPointerGetAttribute), ENTRY(cuPointerGetAttributes),
+		ENTRY(cuStreamIsCapturing),
 	};
 
-	g->library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NODELETE);
+	g->library = dlopen(DRIVER, RTLD_NOW | RTLD_NODELETE);
 	for (size_t i = 0; g->library && i < sizeof(entries) / sizeof(entries[0]); i++) {
 		void *address = dlsym(g->library, entries[i].symbol);
 
@@ -131,26 +140,24 @@ static int load_kernels(gpusol *g)
 	return GPUSOL_OK;
 }
 
-static int attribute(const gpusol *g, CUdevice device, CUdevice_attribute which)
+static int attribute(const gpusol *g, CUdevice_attribute which)
 {
 	int value = 0;
 
-	g->cu.cuDeviceGetAttribute(&value, which, device);
+	g->cu.cuDeviceGetAttribute(&value, which, g->device);
 	return value;
 }
 
 static int prepare(gpusol *g)
 {
-	CUdevice device;
-
 	if (!open_driver(g))
 		return GPUSOL_ERROR_NO_DRIVER;
-	if (g->cu.cuCtxGetDevice(&device) != CUDA_SUCCESS)
+	if (g->cu.cuCtxGetDevice(&g->device) != CUDA_SUCCESS)
 		return GPUSOL_ERROR_NO_CONTEXT;
 
-	int sms = attribute(g, device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-	int major = attribute(g, device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-	int bus_bits = attribute(g, device, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+	int sms = attribute(g, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+	int major = attribute(g, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+	int bus_bits = attribute(g, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
 
 	g->sms = (uint64_t)MAX(sms, 1);
 	g->tuning = tunings;
@@ -183,7 +190,7 @@ void gpusol_close(gpusol *g)
 	free(g);
 }
 
-static int launch(const gpusol *g, struct shape shape, uint64_t ctas,
+static int launch(const gpusol *g, struct geometry shape, uint64_t ctas,
 		  uint64_t values[MOST_PARAMETERS], void *stream)
 {
 	void *parameters[MOST_PARAMETERS];
@@ -197,24 +204,24 @@ static int launch(const gpusol *g, struct shape shape, uint64_t ctas,
 }
 
 /* One side of a copy. */
-struct side {
+struct extent {
 	uint64_t start, pitch, end;
 };
 
-static bool find_end(struct side *rows, uint64_t width, uint64_t height)
+static bool find_end(struct extent *rows, uint64_t width, uint64_t height)
 {
-	uint64_t extent;
+	uint64_t bytes;
 
-	return !__builtin_mul_overflow(rows->pitch, height - 1, &extent) &&
-	       !__builtin_add_overflow(extent, width, &extent) && extent <= MOST_BYTES &&
-	       !__builtin_add_overflow(rows->start, extent, &rows->end);
+	return !__builtin_mul_overflow(rows->pitch, height - 1, &bytes) &&
+	       !__builtin_add_overflow(bytes, width, &bytes) && bytes <= MOST_BYTES &&
+	       !__builtin_add_overflow(rows->start, bytes, &rows->end);
 }
 
 /* The rows of one may lie in the gaps of the other. With one pitch, the first row shows it. */
-static bool overlap(struct side a, struct side b, uint64_t width)
+static bool overlap(struct extent a, struct extent b, uint64_t width)
 {
-	struct side lower = a.start < b.start ? a : b;
-	struct side upper = a.start < b.start ? b : a;
+	struct extent lower = a.start < b.start ? a : b;
+	struct extent upper = a.start < b.start ? b : a;
 
 	for (uint64_t row = upper.start; row < lower.end && row < upper.end; row += upper.pitch) {
 		uint64_t within = (row - lower.start) % lower.pitch;
@@ -227,8 +234,67 @@ static bool overlap(struct side a, struct side b, uint64_t width)
 	return false;
 }
 
-static int by_driver(const gpusol *g, struct side dst, struct side src, size_t width, size_t height,
-		     void *stream)
+/*
+ * What a graph allocates is not mapped until the graph runs, so during the capture the driver
+ * knows no more of it than of pageable memory. Unlike that, the host cannot read it.
+ */
+static bool belongs_to_graph(const gpusol *g, uint64_t address, void *stream)
+{
+	CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+	char byte;
+	const struct iovec to = { &byte, 1 };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it was the caller's pointer */
+	const struct iovec from = { (void *)(uintptr_t)address, 1 };
+
+	g->cu.cuStreamIsCapturing(stream, &status);
+	return status != CU_STREAM_CAPTURE_STATUS_NONE &&
+	       process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
+}
+
+/* Whether a kernel can use the address as it is. If so, `end` is that of its allocation, or 0. */
+static int check_address(const gpusol *g, uint64_t address, uint64_t *end, void *stream)
+{
+	CUpointer_attribute asked[] = { CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+					CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+					CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+					CU_POINTER_ATTRIBUTE_RANGE_SIZE };
+	CUdeviceptr seen = 0, start = 0;
+	size_t size = 0;
+	int owner = g->device;
+	void *answers[] = { &seen, &owner, &start, &size };
+	CUresult result = g->cu.cuPointerGetAttributes(4, asked, answers, address);
+
+	if (result != CUDA_SUCCESS)
+		return -result;
+	*end = start + size;
+	/* Only the query for one attribute is documented to fail without peer access. */
+	if (size && owner != g->device)
+		return g->cu.cuPointerGetAttribute(&seen, asked[0], address) == CUDA_SUCCESS &&
+				       seen == address
+			       ? GPUSOL_OK
+			       : GPUSOL_ERROR_UNREACHABLE;
+	return seen == address || belongs_to_graph(g, address, stream) ? GPUSOL_OK
+								       : GPUSOL_ERROR_UNREACHABLE;
+}
+
+/* The same for all the rows. They may lie in several allocations, and their gaps in none. */
+static int check_rows(const gpusol *g, struct extent rows, uint64_t width, void *stream)
+{
+	for (uint64_t at = rows.start, end = 0; at < rows.end;) {
+		int error = check_address(g, at, &end, stream);
+
+		if (error || end >= rows.end)
+			return error;
+		/* Where the driver tells of no end, the last byte answers for the rest. */
+		at = end > at ? end : MAX(at + 1, rows.end - 1);
+		if ((at - rows.start) % rows.pitch >= width)
+			at = rows.start + roundup(at - rows.start, rows.pitch);
+	}
+	return GPUSOL_OK;
+}
+
+static int by_driver(const gpusol *g, struct extent dst, struct extent src, size_t width,
+		     size_t height, void *stream)
 {
 	const CUDA_MEMCPY2D copy = { .srcMemoryType = CU_MEMORYTYPE_UNIFIED,
 				     .srcDevice = src.start,
@@ -239,19 +305,19 @@ static int by_driver(const gpusol *g, struct side dst, struct side src, size_t w
 				     .WidthInBytes = width,
 				     .Height = height };
 
-	return height == 1 ? -g->cu.cuMemcpyDtoDAsync_v2(dst.start, src.start, width, stream)
+	return height == 1 ? -g->cu.cuMemcpyAsync(dst.start, src.start, width, stream)
 			   : -g->cu.cuMemcpy2DAsync_v2(&copy, stream);
 }
 
-static int by_kernel(const gpusol *g, struct side dst, struct side src, size_t width, size_t height,
-		     void *stream)
+static int by_kernel(const gpusol *g, struct extent dst, struct extent src, size_t width,
+		     size_t height, void *stream)
 {
 	bool whole = (dst.start | src.start | dst.pitch | src.pitch | width) % WORD_BYTES == 0;
 	bool narrow = width <= NARROW_ROW_BYTES && dst.pitch > width;
-	struct shape shape = height == 1 ? g->tuning->flat
-			     : !whole    ? g->tuning->other_rows
-			     : narrow    ? g->tuning->narrow_rows
-					 : g->tuning->whole_rows;
+	struct geometry shape = height == 1 ? g->tuning->flat
+				: !whole    ? g->tuning->other_rows
+				: narrow    ? g->tuning->narrow_rows
+					    : g->tuning->whole_rows;
 	uint64_t unit = width >= LONG_ROW_BYTES ? LINE_BYTES : WORD_BYTES;
 	/* The most by which a row starts after a unit does. */
 	uint64_t lead = height == 1 || dst.pitch % unit == 0 ? dst.start % unit : unit - 1;
@@ -268,8 +334,8 @@ static int by_kernel(const gpusol *g, struct side dst, struct side src, size_t w
 int gpusol_copy_2d(gpusol *g, void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
 		   size_t width, size_t height, void *stream)
 {
-	struct side to = { .start = (uintptr_t)dst, .pitch = dst_pitch };
-	struct side from = { .start = (uintptr_t)src, .pitch = src_pitch };
+	struct extent to = { .start = (uintptr_t)dst, .pitch = dst_pitch };
+	struct extent from = { .start = (uintptr_t)src, .pitch = src_pitch };
 
 	if (g && (!width || !height))
 		return GPUSOL_OK;
@@ -285,7 +351,9 @@ int gpusol_copy_2d(gpusol *g, void *dst, size_t dst_pitch, const void *src, size
 	}
 	if (overlap(to, from, width))
 		return GPUSOL_ERROR_OVERLAP;
-	return (g->module ? by_kernel : by_driver)(g, to, from, width, height, stream);
+	if (!g->module || check_rows(g, to, width, stream) || check_rows(g, from, width, stream))
+		return by_driver(g, to, from, width, height, stream);
+	return by_kernel(g, to, from, width, height, stream);
 }
 
 int gpusol_copy(gpusol *g, void *dst, const void *src, size_t bytes, void *stream)
@@ -305,26 +373,62 @@ int gpusol_copy_list(gpusol *g, void *const dst[], void *const src[], const size
 	if (!g->module)
 		return GPUSOL_ERROR_NO_KERNELS;
 
+	const uint64_t arrays[] = { (uintptr_t)dst, (uintptr_t)src, (uintptr_t)bytes };
+	const uint64_t length = count * sizeof(uint64_t);
+	int error = GPUSOL_OK;
+
+	for (size_t i = 0; i < 3 && !error; i++)
+		error = check_rows(g, (struct extent){ arrays[i], length, arrays[i] + length },
+				   length, stream);
+	if (error)
+		return error;
+
 	uint64_t call = ++g->calls;
 	uint64_t groups = howmany(count, GROUP_BLOCKS);
 	uint64_t filling = FILLING_CTAS_PER_SM * g->sms;
 	uint64_t slices = MIN(howmany(CTAS_PER_SM * g->sms, groups), 2 * filling);
-	uint64_t values[MOST_PARAMETERS] = { (uintptr_t)dst,
-					     (uintptr_t)src,
-					     (uintptr_t)bytes,
+	uint64_t values[MOST_PARAMETERS] = { arrays[0],
+					     arrays[1],
+					     arrays[2],
 					     count,
 					     slices,
 					     slices >= filling ? UINT64_MAX : slices * SLICE_BYTES,
 					     MIN(call, LAST_CALL) };
-	int error = launch(g, (struct shape){ .kernel = LIST, .threads = LIST_THREADS },
-			   groups * slices, values, stream);
 
+	error = launch(g, (struct geometry){ .kernel = LIST, .threads = LIST_THREADS },
+		       groups * slices, values, stream);
 	if (error || slices >= filling)
 		return error;
 	/* More CTAs copy faster, but each may have to look at every size. */
 	slices = values[4] = MAX(MIN(MOST_LOOKS / count, CTAS_PER_SM * g->sms), filling);
-	return launch(g, (struct shape){ .kernel = LIST_TAILS, .threads = LIST_THREADS }, slices,
+	return launch(g, (struct geometry){ .kernel = LIST_TAILS, .threads = LIST_THREADS }, slices,
 		      values, stream);
+}
+
+/* Each text is made once and kept, since a caller may hold on to it. */
+static const char *describe_result(CUresult result)
+{
+	static char *_Atomic texts[RESULT_LIMIT];
+	struct cuda_driver driver;
+	const char *name = NULL;
+	char *text, *none = NULL;
+
+	if (texts[result])
+		return texts[result];
+
+	void *library = dlopen(DRIVER, RTLD_NOW | RTLD_NODELETE);
+	void *address = library ? dlsym(library, "cuGetErrorName") : NULL;
+
+	memcpy(&driver.cuGetErrorName, &address, sizeof(address));
+	if (address)
+		driver.cuGetErrorName(result, &name);
+	if (library)
+		dlclose(library);
+	if (asprintf(&text, "the CUDA driver gave %s (%d)", name ? name : "an error", result) < 0)
+		return "the CUDA driver gave an error";
+	if (!atomic_compare_exchange_strong(&texts[result], &none, text))
+		free(text);
+	return texts[result];
 }
 
 const char *gpusol_strerror(int error)
@@ -340,9 +444,10 @@ const char *gpusol_strerror(int error)
 		[GPUSOL_ERROR_NO_KERNELS] =
 			"a list needs the kernels, which the driver could not compile",
 		[GPUSOL_ERROR_NO_MEMORY] = "the host is out of memory",
+		[GPUSOL_ERROR_UNREACHABLE] = "the GPU cannot read the arrays of the list",
 	};
 
-	if (error < 0)
-		return "the CUDA driver gave an error, whose CUresult is this number negated";
+	if (error < 0 && error > -RESULT_LIMIT)
+		return describe_result(-error);
 	return (size_t)error < sizeof(texts) / sizeof(texts[0]) ? texts[error] : "an unknown error";
 }

@@ -20,7 +20,8 @@ enum {
 	GPUSOL_ERROR_NO_DRIVER = 5,
 	GPUSOL_ERROR_NO_CONTEXT = 6,
 	GPUSOL_ERROR_NO_KERNELS = 7,
-	GPUSOL_ERROR_NO_MEMORY = 8
+	GPUSOL_ERROR_NO_MEMORY = 8,
+	GPUSOL_ERROR_UNREACHABLE = 9
 };
 
 /* For the calling thread's current context, which must also be current for every other call. */
@@ -29,7 +30,7 @@ int gpusol_open(gpusol **g);
 /* Its copies must have finished. Does nothing for NULL. */
 void gpusol_close(gpusol *g);
 
-/* These queue work on a CUstream or cudaStream_t. The GPU must be able to reach every address. */
+/* These queue work on a CUstream or cudaStream_t. The driver copies what no kernel can reach. */
 
 int gpusol_copy(gpusol *g, void *dst, const void *src, size_t bytes, void *stream);
 
@@ -37,11 +38,11 @@ int gpusol_copy(gpusol *g, void *dst, const void *src, size_t bytes, void *strea
 int gpusol_copy_2d(gpusol *g, void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
 		   size_t width, size_t height, void *stream);
 
-/* The three arrays are read by the GPU, when the stream comes to the copy. */
+/* The GPU reads the arrays when the stream comes to the copy, and must reach every block. */
 int gpusol_copy_list(gpusol *g, void *const dst[], void *const src[], const size_t bytes[],
 		     size_t count, void *stream);
 
-/* Never NULL. */
+/* Never NULL, and valid for good. For an error of the driver, it has the name and the number. */
 const char *gpusol_strerror(int error);
 
 #ifdef __cplusplus

@@ -102,6 +102,9 @@ static inline void *fake_pointer(CUdeviceptr address)
 /* The GPU whose memory holds the whole range, or PINNED, or NO_GPU. */
 int fake_owner(CUdeviceptr address, uint64_t bytes);
 
+/* Whether a kernel of the current context can use these addresses. */
+bool fake_kernel_reaches(CUdeviceptr address, uint64_t bytes);
+
 /* Make mapped memory known to the driver, and unknown again. The latter gives its size, or 0. */
 CUresult fake_register(CUdeviceptr address, uint64_t bytes, int owner);
 uint64_t fake_unregister(CUdeviceptr address);

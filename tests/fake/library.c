@@ -26,9 +26,6 @@ static CUresult copy_rows(const CUDA_MEMCPY2D *copy, double efficiency, CUstream
 {
 	size_t width = copy->WidthInBytes;
 
-	if (fake_owner(copy->dstDevice, (copy->Height - 1) * copy->dstPitch + width) == NO_GPU ||
-	    fake_owner(copy->srcDevice, (copy->Height - 1) * copy->srcPitch + width) == NO_GPU)
-		return fake_ruin(CUDA_ERROR_ILLEGAL_ADDRESS);
 	for (size_t row = 0; row < copy->Height; row++)
 		memcpy(fake_pointer(copy->dstDevice + row * copy->dstPitch),
 		       fake_pointer(copy->srcDevice + row * copy->srcPitch), width);
@@ -55,7 +52,7 @@ static CUresult copy_span(const struct fake_launch *launch, CUdeviceptr dst, CUd
 			     .bytes = bytes,
 			     .efficiency = KERNEL_EFFICIENCY };
 
-	if (fake_owner(dst, bytes) == NO_GPU || fake_owner(src, bytes) == NO_GPU)
+	if (!fake_kernel_reaches(dst, bytes) || !fake_kernel_reaches(src, bytes))
 		return fake_ruin(CUDA_ERROR_ILLEGAL_ADDRESS);
 	return fake_submit(launch->stream, &work);
 }
@@ -83,6 +80,10 @@ CUresult fake_lib_rows(const struct fake_launch *launch)
 			       .dstPitch = fake_parameter(launch, 8),
 			       .srcPitch = fake_parameter(launch, 9) };
 
+	for (size_t row = 0; row < copy.Height; row++)
+		if (!fake_kernel_reaches(copy.dstDevice + row * copy.dstPitch, copy.WidthInBytes) ||
+		    !fake_kernel_reaches(copy.srcDevice + row * copy.srcPitch, copy.WidthInBytes))
+			return fake_ruin(CUDA_ERROR_ILLEGAL_ADDRESS);
 	if (fake_number(fake_context()->gpu, "gap_write", 0) != 0)
 		memcpy(fake_pointer(copy.dstDevice + copy.WidthInBytes),
 		       fake_pointer(copy.srcDevice + copy.WidthInBytes), 1);
@@ -107,6 +108,10 @@ static CUresult copy_list(const struct fake_launch *launch, bool tails)
 	const uint64_t *sizes = fake_pointer(fake_parameter(launch, 2));
 	uint64_t limit = fake_parameter(launch, 5);
 
+	for (unsigned array = 0; array < 3; array++)
+		if (!fake_kernel_reaches(fake_parameter(launch, array),
+					 8 * fake_parameter(launch, 3)))
+			return fake_ruin(CUDA_ERROR_ILLEGAL_ADDRESS);
 	for (uint64_t i = 0; i < fake_parameter(launch, 3); i++) {
 		uint64_t head = sizes[i] < limit ? sizes[i] : limit;
 		uint64_t start = tails ? head : 0;

@@ -61,6 +61,13 @@ bool fake_pair_matches(const char *key, const struct work *work)
 	return peer >= 0 && peer != gpu && fake_matches(gpu, pair_key(key, peer).text, work->name);
 }
 
+bool fake_has_access(int owner)
+{
+	int gpu = fake_context()->gpu;
+
+	return owner == PINNED || owner == gpu || enabled[gpu] >> owner & 1;
+}
+
 void fake_links_rest(void)
 {
 	memset(flowing, 0, sizeof(flowing));

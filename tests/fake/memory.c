@@ -2,13 +2,15 @@
  * Device memory, and the driver's copies. `used` is memory that another process holds, and
  * allocations above largest_allocation fail even if they fit. driver_efficiency and
  * odd_efficiency are the shares of the peak that an aligned and a misaligned copy get. A process
- * can pin at most most_pinned bytes.
+ * can pin at most most_pinned bytes. With host_alias=1, kernels see pinned memory at another
+ * address than the host does, as far as the queries of pointers tell.
  */
 #include <sys/mman.h>
 
-#include "fake.h"
+#include "links.h"
 
 #define ALLOCATION_LIMIT 4096
+#define ALIAS_BIT (UINT64_C(1) << 50)
 
 static struct allocation {
 	CUdeviceptr address;
@@ -17,13 +19,79 @@ static struct allocation {
 } allocations[ALLOCATION_LIMIT];
 static size_t allocation_count;
 
-int fake_owner(CUdeviceptr address, uint64_t bytes)
+static const struct allocation *allocation_of(CUdeviceptr address, uint64_t bytes)
 {
 	for (size_t i = 0; i < allocation_count; i++)
 		if (address >= allocations[i].address &&
 		    address + bytes <= allocations[i].address + allocations[i].bytes)
-			return allocations[i].gpu;
-	return NO_GPU;
+			return &allocations[i];
+	return NULL;
+}
+
+int fake_owner(CUdeviceptr address, uint64_t bytes)
+{
+	const struct allocation *allocation = allocation_of(address, bytes);
+
+	return allocation ? allocation->gpu : NO_GPU;
+}
+
+static CUdeviceptr device_pointer(CUdeviceptr address)
+{
+	int owner = fake_owner(address, 1);
+
+	if (owner == PINNED && fake_number(fake_context()->gpu, "host_alias", 0) != 0)
+		return address | ALIAS_BIT;
+	return owner == NO_GPU ? 0 : address;
+}
+
+bool fake_kernel_reaches(CUdeviceptr address, uint64_t bytes)
+{
+	for (const struct allocation *at; (at = allocation_of(address, 1));) {
+		uint64_t rest = at->address + at->bytes - address;
+
+		if (device_pointer(address) != address || !fake_has_access(at->gpu))
+			return false;
+		if (rest >= bytes)
+			return true;
+		address += rest;
+		bytes -= rest;
+	}
+	return false;
+}
+
+CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr address)
+{
+	ENTER();
+	if (attribute != CU_POINTER_ATTRIBUTE_DEVICE_POINTER || !device_pointer(address) ||
+	    !fake_has_access(fake_owner(address, 1)))
+		return CUDA_ERROR_INVALID_VALUE;
+	*(CUdeviceptr *)data = device_pointer(address);
+	return CUDA_SUCCESS;
+}
+
+/* cuda.h promises zeros for an unknown pointer, but not for that of a peer without access. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the driver's prototype */
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **data,
+				CUdeviceptr address)
+{
+	ENTER();
+
+	const struct allocation *found = allocation_of(address, 1);
+	const struct allocation known = found ? *found : (struct allocation){ 0 };
+
+	for (unsigned i = 0; i < count; i++) {
+		if (attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER)
+			*(CUdeviceptr *)data[i] = device_pointer(address);
+		else if (attributes[i] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL)
+			*(int *)data[i] = known.gpu == PINNED ? fake_context()->gpu : known.gpu;
+		else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+			*(CUdeviceptr *)data[i] = known.address;
+		else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+			*(size_t *)data[i] = known.bytes;
+		else
+			return CUDA_ERROR_INVALID_VALUE;
+	}
+	return CUDA_SUCCESS;
 }
 
 CUresult fake_register(CUdeviceptr address, uint64_t bytes, int owner)
@@ -165,6 +233,12 @@ static CUresult copy(const char *name, CUdeviceptr dst, CUdeviceptr src, size_t 
 	};
 
 	return fake_submit(stream, &work);
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t bytes, CUstream stream)
+{
+	ENTER();
+	return copy(__func__, dst, src, bytes, stream);
 }
 
 CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr dst, CUdeviceptr src, size_t bytes, CUstream stream)

@@ -20,6 +20,7 @@ static const char keys[] =
 	" alias block_shared bus_bits c2c chase clock_khz corrupt corrupt_offset crash cuda"
 	" default_power_limit driver driver_efficiency duplex_share ecc ecc_errors engines error"
 	" exclusive fail fail_work full_node gpus graph_efficiency hang held_mib idle idle_mhz"
+	" host_alias"
 	" idle_pcie_generation impatient integrated ipc_kill ipc_private jit kept_speed knee_bytes"
 	" l2 largest_allocation latency_ns launch_us load_mhz major max_sm_mhz memory mig"
 	" milliwatts minor most_peers most_pinned most_threads name node nvlink_peers"

@@ -3,6 +3,7 @@
  * source is an allocation that ends with its last byte, so compute-sanitizer sees any read beyond.
  */
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include "base/units.h"
 #include "lib/gpusol.h"
@@ -12,6 +13,9 @@
 #define THREADS 4
 #define SHAPES 1000
 #define GUARD 600
+#define BYTES MIB
+#define PITCH 1024
+#define WIDTH 1001
 
 static struct gpu *gpu;
 static gpusol *g;
@@ -36,6 +40,12 @@ struct outline {
 	size_t count, to_bytes, from_bytes;
 	size_t to_pitch, from_pitch; /* 0 for a list */
 };
+
+static void open_library(void)
+{
+	gpu = hardware_open();
+	ck_assert_int_eq(gpusol_open(&g), GPUSOL_OK);
+}
 
 static void *pointer(CUdeviceptr address)
 {
@@ -105,23 +115,32 @@ static CUdeviceptr upload(const void *data, size_t bytes, CUstream stream)
 	return address;
 }
 
-static void run(const struct outline *shape, CUdeviceptr dst, CUdeviceptr src, CUdeviceptr list,
-		CUstream stream, bool in_graph)
+static void begin_graph(CUstream stream)
+{
+	MUST(cu.cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
+}
+
+static void run_graph(CUstream stream)
 {
 	CUgraphExec executable;
 	CUgraph graph;
 
-	if (in_graph)
-		MUST(cu.cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
-	MUST(submit(shape, dst, src, list, stream));
-	if (!in_graph)
-		return;
 	MUST(cu.cuStreamEndCapture(stream, &graph));
 	MUST(cu.cuGraphInstantiateWithFlags(&executable, graph, 0));
 	MUST(cu.cuGraphLaunch(executable, stream));
 	MUST(cu.cuStreamSynchronize(stream));
 	cu.cuGraphExecDestroy(executable);
 	cu.cuGraphDestroy(graph);
+}
+
+static void run(const struct outline *shape, CUdeviceptr dst, CUdeviceptr src, CUdeviceptr list,
+		CUstream stream, bool in_graph)
+{
+	if (in_graph)
+		begin_graph(stream);
+	MUST(submit(shape, dst, src, list, stream));
+	if (in_graph)
+		run_graph(stream);
 }
 
 static void try_shape(uint64_t number, CUstream stream)
@@ -177,14 +196,120 @@ START_TEST(random_shapes_arrive_exactly_from_several_threads_and_in_graphs)
 	pthread_t threads[THREADS];
 	uint64_t firsts[THREADS];
 
-	gpu = hardware_open();
-	ck_assert_int_eq(gpusol_open(&g), GPUSOL_OK);
+	open_library();
 	for (size_t i = 0; i < THREADS; i++) {
 		firsts[i] = i * SHAPES;
 		MUST(pthread_create(&threads[i], NULL, try_shapes, &firsts[i]));
 	}
 	for (size_t i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
+	gpusol_close(g);
+}
+END_TEST
+
+/* The part of it that is registered. */
+static const struct {
+	size_t start, bytes;
+} host_kinds[] = { { 0, 0 }, { 0, BYTES }, { 0, BYTES / 2 }, { BYTES / 2, BYTES / 2 } };
+
+static char *host_memory(int kind)
+{
+	char *pages = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	MUST(pages == MAP_FAILED);
+	if (host_kinds[kind].bytes)
+		MUST(cu.cuMemHostRegister_v2(pages + host_kinds[kind].start, host_kinds[kind].bytes,
+					     CU_MEMHOSTREGISTER_DEVICEMAP));
+	return pages;
+}
+
+/* Only a range that is partly registered may be refused. */
+static void try_host(char *host, bool partly, bool to_host, bool rows, bool in_graph)
+{
+	autofree char *on_gpu = xcalloc(BYTES, 1);
+	autofree char *expected = xcalloc(BYTES, 1);
+	struct error err = { 0 };
+
+	pattern_fill(pattern_new(), host, BYTES);
+	pattern_fill(pattern_new(), on_gpu, BYTES);
+	for (size_t at = 0; at < BYTES; at++)
+		expected[at] = (to_host == (rows && at % PITCH >= WIDTH) ? host : on_gpu)[at];
+
+	CUdeviceptr device = upload(on_gpu, BYTES, gpu->stream);
+
+	MUST(cu.cuStreamSynchronize(gpu->stream));
+	if (in_graph)
+		begin_graph(gpu->stream);
+
+	int result = gpusol_copy_2d(g, to_host ? host : pointer(device), PITCH,
+				    to_host ? pointer(device) : host, PITCH, rows ? WIDTH : PITCH,
+				    BYTES / PITCH, gpu->stream);
+
+	ck_assert_msg(result == GPUSOL_OK || (partly && result == -CUDA_ERROR_INVALID_VALUE),
+		      "to host %d, rows %d, in a graph %d: %s", to_host, rows, in_graph,
+		      gpusol_strerror(result));
+	if (in_graph)
+		run_graph(gpu->stream);
+	ck_assert(gpu_usable(gpu));
+	assert_works(gpu_download(gpu, on_gpu, device, BYTES, &err));
+	MUST(result == GPUSOL_OK && memcmp(to_host ? host : on_gpu, expected, BYTES) != 0);
+	MUST(cu.cuMemFree_v2(device));
+}
+
+START_TEST(host_memory_of_any_kind_arrives_and_leaves_the_context_alive)
+{
+	const bool partly = host_kinds[_i].bytes % BYTES;
+
+	open_library();
+
+	char *host = host_memory(_i);
+
+	for (int way = 0; way < (partly ? 4 : 8); way++)
+		try_host(host, partly, way & 1, way & 2, way & 4);
+	gpusol_close(g);
+}
+END_TEST
+
+START_TEST(a_list_in_pageable_memory_leaves_the_context_alive)
+{
+	open_library();
+
+	void *zeros = host_memory(0);
+	int result = gpusol_copy_list(g, zeros, zeros, zeros, 8, gpu->stream);
+
+	/* Some machines let the GPU read any of the host's memory. */
+	ck_assert_msg(result == GPUSOL_ERROR_UNREACHABLE || result == GPUSOL_OK, "%s",
+		      gpusol_strerror(result));
+	ck_assert(gpu_usable(gpu));
+	ck_assert_str_eq(gpusol_strerror(-700),
+			 "the CUDA driver gave CUDA_ERROR_ILLEGAL_ADDRESS (700)");
+	gpusol_close(g);
+}
+END_TEST
+
+START_TEST(a_list_and_its_block_may_be_allocated_by_the_graph)
+{
+	open_library();
+
+	char *sent = host_memory(1), *arrived = host_memory(1);
+	uint64_t *arrays = (void *)host_memory(1);
+	CUdeviceptr block, list, target;
+
+	pattern_fill(pattern_new(), sent, BYTES);
+	begin_graph(gpu->stream);
+	MUST(cu.cuMemAllocAsync(&block, BYTES, gpu->stream));
+	MUST(cu.cuMemAllocAsync(&list, 3 * sizeof(*arrays), gpu->stream));
+	MUST(cu.cuMemHostGetDevicePointer_v2(&target, arrived, 0));
+	arrays[0] = target;
+	arrays[1] = block;
+	arrays[2] = BYTES;
+	MUST(gpusol_copy(g, pointer(block), sent, BYTES, gpu->stream));
+	MUST(gpusol_copy(g, pointer(list), arrays, 3 * sizeof(*arrays), gpu->stream));
+	MUST(gpusol_copy_list(g, pointer(list), pointer(list + 8), pointer(list + 16), 1,
+			      gpu->stream));
+	MUST(cu.cuMemFreeAsync(block, gpu->stream) || cu.cuMemFreeAsync(list, gpu->stream));
+	run_graph(gpu->stream);
+	MUST(memcmp(arrived, sent, BYTES));
 	gpusol_close(g);
 }
 END_TEST
@@ -206,6 +331,9 @@ END_TEST
 
 const struct test tests[] = {
 	TEST(random_shapes_arrive_exactly_from_several_threads_and_in_graphs),
+	TEST_EACH(host_memory_of_any_kind_arrives_and_leaves_the_context_alive, host_kinds),
+	TEST(a_list_in_pageable_memory_leaves_the_context_alive),
+	TEST(a_list_and_its_block_may_be_allocated_by_the_graph),
 	TEST_EACH(a_copy_above_4_gib_arrives, large),
 	{ 0 },
 };
