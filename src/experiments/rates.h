@@ -2,6 +2,7 @@
 #pragma once
 
 #include "experiments/job.h"
+#include "measure/team.h"
 
 /* clang-format off */
 #define COLUMN_BYTES \
@@ -55,3 +56,9 @@ int rates_measure(const struct job *job, struct transfer transfer, struct sampli
 
 /* Sets COLUMN_BYTES and COLUMNS_ROWS. */
 void rates_put_size(json_t *row, const struct transfer *transfer);
+
+/* Where threads run that work beside the job's. */
+static inline struct team_site job_site(const struct job *job)
+{
+	return (struct team_site){ job->gpu, job->machine, &job->placement };
+}

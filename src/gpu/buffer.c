@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/units.h"
+#include "base/alloc.h"
 
 #define MOST_RESERVED (256 * MIB)
 
@@ -145,4 +145,41 @@ int buffer_room(const struct gpu *gpu, unsigned count, uint64_t *bytes, struct e
 			 ? available / count - 2 * (size_t)GUARD_BYTES
 			 : 0;
 	return 0;
+}
+
+uint64_t sizes_within(struct sizes sizes, uint64_t most)
+{
+	uint64_t best = sizes.asked.count ? 0 : sizes.usual;
+
+	array_each(size, sizes.asked.values, sizes.asked.count)
+		best = *size <= most && *size > best ? *size : best;
+	while (best > most)
+		best = best / 2 >= sizes.least ? best / 2 : 0;
+	return best;
+}
+
+static int allocate_on_gpu(const struct fitting *fit, struct error *err)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fit->buffers) && fit->buffers[i]; i++)
+		if (buffer_alloc(fit->buffers[i], fit->gpu, fit->bytes + fit->slack, err) < 0)
+			return -1;
+	return 0;
+}
+
+int buffer_fit(struct fitting *fit, uint64_t most, struct error *err)
+{
+	struct error refusal = { STATUS_SKIPPED, .text = "it does not fit in memory" };
+
+	for (uint64_t next = UINT64_MAX;
+	     refusal.status == STATUS_SKIPPED && (next = sizes_within(fit->sizes, next - 1));) {
+		fit->bytes = next;
+		if (next > most)
+			continue;
+		refusal = (struct error){ 0 };
+		if ((fit->allocate ? fit->allocate : allocate_on_gpu)(fit, &refusal) == 0)
+			return 0;
+		for (size_t i = 0; i < ARRAY_SIZE(fit->buffers) && fit->buffers[i]; i++)
+			buffer_free(fit->buffers[i]);
+	}
+	return fail_as(err, &refusal, "%s", refusal.text);
 }

@@ -1,6 +1,7 @@
 /* Memory that transfers move bytes between. */
 #pragma once
 
+#include "base/units.h"
 #include "gpu/gpu.h"
 
 /* Every buffer has this much before and after it, to catch writes that stray. */
@@ -65,3 +66,30 @@ uint64_t buffer_host_room(void);
  * the host's, with as much left for a peer on the same machine.
  */
 int buffer_room(const struct gpu *gpu, unsigned count, uint64_t *bytes, struct error *err);
+
+/* The sizes that will do: those asked for or, with none, the usual one and its halves. */
+struct sizes {
+	struct numbers asked;
+	uint64_t usual, least;
+};
+
+/* The largest of them that is at most `most`, or 0. */
+uint64_t sizes_within(struct sizes sizes, uint64_t most);
+
+/* An allocation that can make do with less. */
+struct fitting {
+	struct sizes sizes;
+	struct gpu *gpu;
+	struct buffer *buffers[2]; /* empty at first; the second may be NULL */
+	uint64_t slack;            /* that each needs beyond the size */
+	/* Allocates them for `bytes`. Absent for device memory. STATUS_SKIPPED asks for less. */
+	int (*allocate)(const struct fitting *fit, struct error *err);
+	void *context;
+	uint64_t bytes; /* the size that was had or, after a failure, the last that was refused */
+};
+
+/*
+ * Tries the sizes from `most` down: memory that is said to be free cannot always be had in one
+ * piece, or be pinned. Fails with the last refusal, and the buffers empty.
+ */
+int buffer_fit(struct fitting *fit, uint64_t most, struct error *err);

@@ -26,13 +26,27 @@ struct probe {
 	double large_seconds; /* that the latest large copy took */
 };
 
-static int ends_alloc(struct copy_ends *ends, struct gpu *gpu, uint64_t device_bytes,
-		      uint64_t host_bytes, struct error *err)
+static int pin(const struct fitting *fit, struct error *err)
 {
-	if (buffer_alloc(&ends->src, gpu, device_bytes, err) < 0 ||
-	    buffer_alloc(&ends->dst, gpu, device_bytes, err) < 0)
+	return buffer_alloc_pinned(fit->buffers[0], fit->gpu, fit->bytes, err);
+}
+
+/* The sizes of the ends are halved until they fit, but not below `least`. */
+static int ends_alloc(struct copy_ends *ends, struct gpu *gpu, uint64_t least, struct error *err)
+{
+	struct fitting device = { .sizes = { .usual = ends->local_bytes, .least = least },
+				  .gpu = gpu,
+				  .buffers = { &ends->src, &ends->dst } };
+	struct fitting host = { .sizes = { .usual = ends->link_bytes, .least = least },
+				.gpu = gpu,
+				.buffers = { &ends->host },
+				.allocate = pin };
+
+	if (buffer_fit(&device, UINT64_MAX, err) < 0 || buffer_fit(&host, device.bytes, err) < 0)
 		return -1;
-	return buffer_alloc_pinned(&ends->host, gpu, host_bytes, err);
+	ends->local_bytes = device.bytes;
+	ends->link_bytes = host.bytes;
+	return 0;
 }
 
 static void ends_free(struct copy_ends *ends)
@@ -53,16 +67,14 @@ static struct transfer copy_between(const struct copy_ends *ends, enum copy_path
 	};
 }
 
-int blocking_open(struct blocking_rig *rig, struct gpu *gpu, uint64_t local_bytes,
-		  uint64_t link_bytes, struct error *err)
+int blocking_open(struct blocking_rig *rig, uint64_t least_bytes, struct error *err)
 {
-	const uint64_t small_bytes = WAIT_SAMPLES * SMALL_BYTES;
 	int least;
 	int greatest;
 
-	*rig = (struct blocking_rig){ .gpu = gpu };
-	if (ends_alloc(&rig->small, gpu, small_bytes, small_bytes, err) < 0 ||
-	    ends_alloc(&rig->large, gpu, local_bytes, link_bytes, err) < 0 ||
+	rig->small.local_bytes = rig->small.link_bytes = WAIT_SAMPLES * SMALL_BYTES;
+	if (ends_alloc(&rig->small, rig->gpu, rig->small.link_bytes, err) < 0 ||
+	    ends_alloc(&rig->large, rig->gpu, least_bytes, err) < 0 ||
 	    events_create(&rig->events, EVENT_COUNT, err) < 0 ||
 	    CU(err, cuStreamCreate(&rig->normal, CU_STREAM_NON_BLOCKING)) < 0 ||
 	    CU(err, cuCtxGetStreamPriorityRange(&least, &greatest)) < 0)
@@ -81,7 +93,6 @@ void blocking_close(struct blocking_rig *rig)
 	events_free(&rig->events);
 	ends_free(&rig->small);
 	ends_free(&rig->large);
-	*rig = (struct blocking_rig){ 0 };
 }
 
 static int submit_small(const struct probe *probe, size_t sample, struct error *err)

@@ -19,6 +19,8 @@ enum copy_path {
 
 /* The memory that copies of one size take their ends from. */
 struct copy_ends {
+	uint64_t local_bytes; /* of a copy within the GPU */
+	uint64_t link_bytes;  /* of one over the host link; never the larger */
 	struct buffer src;
 	struct buffer dst;
 	struct buffer host;
@@ -34,11 +36,10 @@ struct blocking_rig {
 };
 
 /*
- * Allocates for large copies of these sizes, within the GPU and over the host link. The latter
- * must not be the larger. Close the rig even after a failure.
+ * Start with the GPU and the two large sizes set. Those are halved until they fit, but not below
+ * `least_bytes`. Close the rig even after a failure.
  */
-int blocking_open(struct blocking_rig *rig, struct gpu *gpu, uint64_t local_bytes,
-		  uint64_t link_bytes, struct error *err);
+int blocking_open(struct blocking_rig *rig, uint64_t least_bytes, struct error *err);
 void blocking_close(struct blocking_rig *rig);
 
 struct blocking_case {

@@ -19,7 +19,7 @@
 #define HOST_HEADROOM (64 * MIB)
 
 /* One thread's part. */
-struct lane {
+struct burst_lane {
 	struct transfer transfer;
 	struct flight flight;
 	CUstream stream;
@@ -29,7 +29,7 @@ struct lane {
 struct burst {
 	const struct transfer *transfer;
 	struct team_site site;
-	struct lane *lanes;
+	struct burst_lane *lanes;
 	size_t rounds;
 	size_t heat; /* the rounds for which the threads run freely, after starting together */
 	size_t lap;  /* the rounds after which the blocks come round again */
@@ -99,7 +99,7 @@ static void plan_rounds(struct burst *burst, size_t rounds)
 static int open_lanes(struct burst *burst, struct error *err)
 {
 	for (unsigned i = 0; i < burst->transfer->threads; i++) {
-		struct lane *lane = &burst->lanes[i];
+		struct burst_lane *lane = &burst->lanes[i];
 
 		lane->transfer = *burst->transfer;
 		lane->transfer.thread = i;
@@ -114,7 +114,7 @@ static int open_lanes(struct burst *burst, struct error *err)
 	return 0;
 }
 
-static int time_rounds(const struct teammate *self, struct lane *lane, struct error *err)
+static int time_rounds(const struct teammate *self, struct burst_lane *lane, struct error *err)
 {
 	struct burst *burst = self->context;
 	const size_t threads = burst->transfer->threads;
@@ -141,7 +141,7 @@ static int time_rounds(const struct teammate *self, struct lane *lane, struct er
 static int run_lane(const struct teammate *self, struct error *err)
 {
 	const struct burst *burst = self->context;
-	struct lane *lane = &burst->lanes[self->index];
+	struct burst_lane *lane = &burst->lanes[self->index];
 	int result = flight_begin(&lane->flight, err) < 0 ? -1 : time_rounds(self, lane, err);
 
 	flight_end(&lane->flight);
@@ -210,24 +210,24 @@ int burst_verify(enum verify_step step, struct flight *whole, struct error *err)
 				       : verify_result(whole, err);
 }
 
-static int verify(const struct owners *owners, enum verify_step step, struct flight *whole,
+static int verify(struct owner owner, enum verify_step step, struct flight *whole,
 		  struct error *err)
 {
-	owner_fn *owner = !owners ? NULL : step == VERIFY_LOAD ? owners->src : owners->dst;
-
-	return owner ? owner(owners->context, step, whole, err) : burst_verify(step, whole, err);
+	if (owner.verify && owner.has_source == (step == VERIFY_LOAD))
+		return owner.verify(owner.context, step, whole, err);
+	return burst_verify(step, whole, err);
 }
 
-static int run_verified(struct burst *burst, const struct owners *owners, struct error *err)
+static int run_verified(struct burst *burst, struct owner owner, struct error *err)
 {
 	struct transfer stretch = *burst->transfer;
 	struct flight whole = { .transfer = &stretch, .pattern = pattern_new() };
 
 	stretch.bytes = burst->lap * round_bytes(burst);
-	if (verify(owners, VERIFY_LOAD, &whole, err) < 0 ||
-	    verify(owners, VERIFY_POISON, &whole, err) < 0 || run(burst, err) < 0)
+	if (verify(owner, VERIFY_LOAD, &whole, err) < 0 ||
+	    verify(owner, VERIFY_POISON, &whole, err) < 0 || run(burst, err) < 0)
 		return -1;
-	return verify(owners, VERIFY_CHECK, &whole, err);
+	return verify(owner, VERIFY_CHECK, &whole, err);
 }
 
 static struct burst_result summarise(const struct burst *burst)
@@ -252,19 +252,19 @@ static struct burst_result summarise(const struct burst *burst)
 	};
 }
 
-int burst_measure(const struct transfer *transfer, struct team_site site,
-		  const struct owners *owners, struct burst_result *result, struct error *err)
+int burst_measure(const struct transfer *transfer, struct team_site site, struct owner owner,
+		  struct burst_result *result, struct error *err)
 {
 	scoped(burst_free) struct burst burst = {
 		.transfer = transfer,
 		.site = site,
-		.lanes = xcalloc(transfer->threads, sizeof(struct lane)),
+		.lanes = xcalloc(transfer->threads, sizeof(struct burst_lane)),
 		.starts = xcalloc((size_t)MOST_ROUNDS * transfer->threads, sizeof(double)),
 		.ends = xcalloc((size_t)MOST_ROUNDS * transfer->threads, sizeof(double)),
 	};
 
 	if (gpu_enter_afresh(transfer->gpu, err) < 0 || warm_up(&burst, err) < 0 ||
-	    run_verified(&burst, owners, err) < 0)
+	    run_verified(&burst, owner, err) < 0)
 		return -1;
 	if (!(round_seconds(&burst) > 0))
 		return fail(err, STATUS_ERROR, "invalid measurement: the host's clock stood still");

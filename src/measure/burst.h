@@ -24,14 +24,12 @@ enum verify_step {
 /* Takes a step on a stretch of this process's own memory. */
 int burst_verify(enum verify_step step, struct flight *whole, struct error *err);
 
-typedef int owner_fn(void *context, enum verify_step step, const struct flight *whole,
-		     struct error *err);
-
-/* Who takes those steps for a pool that another process owns. NULL for one of this process. */
-struct owners {
-	owner_fn *src;
-	owner_fn *dst;
+/* Who takes those steps for a pool that another process owns. All zeros if there is none. */
+struct owner {
+	int (*verify)(void *context, enum verify_step step, const struct flight *whole,
+		      struct error *err);
 	void *context;
+	bool has_source; /* and not the destination */
 };
 
 struct burst_result {
@@ -47,7 +45,7 @@ uint64_t burst_headroom(const struct gpu *gpu);
 
 /*
  * Measures a transfer that has its batch and threads, but no blocks yet. The pools must hold a
- * batch for each thread. `owners` may be NULL. Fails with STATUS_CORRUPT if any byte is wrong.
+ * batch for each thread.  Fails with STATUS_CORRUPT if any byte is wrong.
  */
-int burst_measure(const struct transfer *transfer, struct team_site site,
-		  const struct owners *owners, struct burst_result *result, struct error *err);
+int burst_measure(const struct transfer *transfer, struct team_site site, struct owner owner,
+		  struct burst_result *result, struct error *err);

@@ -48,7 +48,8 @@ static void take_apart(const json_t *message)
 	size_t size;
 
 	free(wire_get_bytes(message, "key", &size));
-	lending_serve(&pool, message, &err);
+	json_decref(lender_answer(
+		&(struct lender){ .gpu = pool.gpu, .is_open = true, .pool = pool }, message));
 	address_parse(text, &address, &err);
 	transport_of_request(text);
 	transport_of_endpoint(text);

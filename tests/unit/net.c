@@ -145,18 +145,45 @@ START_TEST(each_gpu_gets_the_nearest_active_port)
 }
 END_TEST
 
-START_TEST(a_lender_touches_nothing_beyond_its_pool)
+static int open_nothing(const json_t *request, json_t *answer, struct error *err)
 {
-	scoped(buffer_free) struct buffer pool = { 0 };
-	struct gpu none = { 0 };
-	struct error err = { 0 };
+	(void)request, (void)answer, (void)err;
+	return 0;
+}
 
-	ck_assert_int_eq(buffer_alloc_pageable(&pool, &none, 100, &err), 0);
-	ck_assert_int_eq(lending_serve(&pool, parse_json("{'type': 'load', 'bytes': 100}"), &err),
-			 0);
-	ck_assert_int_eq(lending_serve(&pool, parse_json("{'type': 'load', 'bytes': 101}"), &err),
-			 -1);
-	assert_contains(err.text, "beyond the test buffer");
+static int share_nothing(const struct buffer *pool, json_t *answer, struct error *err)
+{
+	(void)pool, (void)answer, (void)err;
+	return 0;
+}
+
+START_TEST(a_lender_touches_nothing_beyond_its_pool_or_out_of_turn)
+{
+	static const char *const talk[][2] = {
+		{ "{'type': 'load', 'bytes': 1}", "error" },
+		{ "{'type': 'lend', 'bytes': 100}", "error" },
+		{ "{'type': 'open'}", "ok" },
+		{ "{'type': 'open'}", "error" },
+		{ "{'type': 'lend', 'bytes': 1125899906842624}", "skipped" },
+		{ "{'type': 'lend', 'bytes': 2088960}", "ok" },
+		{ "{'type': 'lend', 'bytes': 100}", "error" },
+		{ "{'type': 'load', 'bytes': 2088960}", "ok" },
+		{ "{'type': 'load', 'bytes': 2088961}", "error" },
+		{ "{'type': 'bye'}", "ok" },
+	};
+	struct gpu none = { 0 };
+	struct lender lender = {
+		.gpu = &none, .open = open_nothing, .share = share_nothing, .lends_once = true
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(talk); i++) {
+		json_auto_t *answer = lender_answer(&lender, parse_json(talk[i][0]));
+
+		assert_text(answer, "status", talk[i][1]);
+		if (!strcmp(talk[i][1], "error"))
+			assert_contains(get_text(answer, "reason"), "beyond the test buffer");
+	}
+	buffer_free(&lender.pool);
 }
 END_TEST
 
@@ -166,6 +193,6 @@ const struct test tests[] = {
 	TEST(an_endpoint_tells_only_what_its_lanes_share),
 	TEST_ROUNDS(every_rank_meets_every_other_once_and_two_soon, 12),
 	TEST_EACH(each_gpu_gets_the_nearest_active_port, machines),
-	TEST(a_lender_touches_nothing_beyond_its_pool),
+	TEST(a_lender_touches_nothing_beyond_its_pool_or_out_of_turn),
 	{ 0 },
 };

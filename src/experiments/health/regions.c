@@ -29,18 +29,22 @@ int regions_claim(struct regions *regions, struct job *job, uint64_t size, struc
 	if (buffer_room(job->gpu, 1, &room, err) < 0)
 		return -1;
 	while (regions->count < most && room >= REGION_LEAST_BYTES && size >= REGION_LEAST_BYTES) {
-		uint64_t bytes = size < room ? size : room - room % REGION_LEAST_BYTES;
+		struct fitting fit = { .sizes.usual = size < room
+							      ? size
+							      : room - room % REGION_LEAST_BYTES,
+				       .sizes.least = REGION_LEAST_BYTES,
+				       .gpu = job->gpu,
+				       .buffers = { &regions->items[regions->count] } };
 		struct error refusal = { 0 };
 
-		if (buffer_alloc(&regions->items[regions->count], job->gpu, bytes, &refusal) == 0) {
-			regions->count++;
-			regions->bytes += bytes;
-			room -= bytes;
-		} else if (refusal.status == STATUS_SKIPPED) {
-			size = bytes / 2;
-		} else {
+		if (buffer_fit(&fit, room, &refusal) < 0 && refusal.status != STATUS_SKIPPED)
 			return fail_as(err, &refusal, "%s", refusal.text);
-		}
+		if (refusal.status == STATUS_SKIPPED)
+			break;
+		size = fit.bytes;
+		regions->count++;
+		regions->bytes += size;
+		room -= size;
 	}
 	regions->refused_bytes = room;
 	if (!regions->count)

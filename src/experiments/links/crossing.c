@@ -58,19 +58,14 @@ struct crossing_settings crossing_as_planned(struct crossing_settings settings,
 	return settings;
 }
 
+static struct sizes sizes_of(const struct crossing_settings *settings)
+{
+	return (struct sizes){ settings->sizes, settings->usual_bytes, LEAST_USUAL_BYTES };
+}
+
 uint64_t crossing_size_within(const struct crossing_settings *settings, uint64_t most)
 {
-	uint64_t best = 0;
-
-	for (size_t i = 0; i < settings->sizes.count; i++)
-		if (settings->sizes.values[i] <= most && settings->sizes.values[i] > best)
-			best = settings->sizes.values[i];
-	if (settings->sizes.count)
-		return best;
-	for (best = settings->usual_bytes; best > most; best /= 2)
-		if (best <= LEAST_USUAL_BYTES)
-			return 0;
-	return best;
+	return sizes_within(sizes_of(settings), most);
 }
 
 int crossing_check_sizes(const struct crossing_settings *settings, const struct device *device,
@@ -95,34 +90,18 @@ size_t crossing_repeats(const struct crossing_settings *settings)
 	return (settings->sizes.count ? settings->sizes.count : 1) * (settings->twice ? 2 : 1);
 }
 
-int crossing_allocate(struct buffer *buffers, size_t count,
-		      const struct crossing_settings *settings, uint64_t most,
-		      crossing_allocator *allocate, void *context, struct error *err)
+int crossing_allocate(struct fitting fit, const struct crossing_settings *settings, uint64_t most,
+		      struct error *err)
 {
 	struct error refusal = { 0 };
-	uint64_t tried = 0;
 
-	for (uint64_t bytes; (bytes = crossing_size_within(settings, most)); most = bytes - 1) {
-		size_t made = 0;
-
-		refusal = (struct error){ 0 };
-		while (made < count && allocate(&buffers[made], bytes, context, &refusal) == 0)
-			made++;
-		if (made == count)
-			return 0;
-		for (size_t i = 0; i <= made; i++)
-			buffer_free(&buffers[i]);
-		if (refusal.status != STATUS_SKIPPED)
-			return fail_as(err, &refusal, "%s", refusal.text);
-		tried = bytes;
-	}
-	return fail(err, STATUS_SKIPPED, "no room for buffers of %s: %s", format_size(tried).text,
-		    refusal.text);
-}
-
-int crossing_device_memory(struct buffer *buffer, uint64_t bytes, void *context, struct error *err)
-{
-	return buffer_alloc(buffer, context, bytes, err);
+	fit.sizes = sizes_of(settings);
+	if (buffer_fit(&fit, most, &refusal) == 0)
+		return 0;
+	if (refusal.status != STATUS_SKIPPED)
+		return fail_as(err, &refusal, "%s", refusal.text);
+	return fail(err, STATUS_SKIPPED, "no room for buffers of %s: %s",
+		    format_size(fit.bytes).text, refusal.text);
 }
 
 /* A kernel that fills the GPU would make the other direction wait, and halve both rates. */

@@ -69,16 +69,9 @@ void crossing_remark_size(struct job *job, const struct crossing_settings *setti
 /* How often each transfer is measured: at each size, and perhaps twice. */
 size_t crossing_repeats(const struct crossing_settings *settings);
 
-typedef int crossing_allocator(struct buffer *buffer, uint64_t bytes, void *context,
-			       struct error *err);
-
-/* Allocates `count` equal buffers, for the largest size within `most` that can be had. */
-int crossing_allocate(struct buffer *buffers, size_t count,
-		      const struct crossing_settings *settings, uint64_t most,
-		      crossing_allocator *allocate, void *context, struct error *err);
-
-/* The allocator of device memory. Its context is the GPU. */
-crossing_allocator crossing_device_memory;
+/* As buffer_fit(), with the sizes of the settings. */
+int crossing_allocate(struct fitting fit, const struct crossing_settings *settings, uint64_t most,
+		      struct error *err);
 
 /* One transfer, or two that run against each other. */
 struct crossing {

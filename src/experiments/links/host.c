@@ -200,18 +200,6 @@ static void run_alone(const struct bench *bench)
 		run_node(bench, node);
 }
 
-static int allocate_device(struct bench *bench, struct error *err)
-{
-	const struct crossing_settings *settings = &bench->settings->crossing;
-
-	job_step(bench->job, "allocating device memory");
-	if (crossing_allocate(bench->device, bench->buffer_count, settings, UINT64_MAX,
-			      crossing_device_memory, bench->job->gpu, err) < 0)
-		return -1;
-	crossing_remark_size(bench->job, settings, bench->device[0].bytes);
-	return 0;
-}
-
 int host_measure(struct job *job, const struct host_settings *settings, struct error *err)
 {
 	const struct crossing_settings *crossing = &settings->crossing;
@@ -224,9 +212,14 @@ int host_measure(struct job *job, const struct host_settings *settings, struct e
 		.ways = ways_list(crossing, &job->plan->catalogue),
 		.buffer_count = duplex ? 2 : 1,
 	};
+	const struct fitting fit = {
+		.gpu = job->gpu, .buffers = { bench.device, duplex ? bench.device + 1 : NULL }
+	};
 
-	if (allocate_device(&bench, err) < 0)
+	job_step(job, "allocating device memory");
+	if (crossing_allocate(fit, crossing, UINT64_MAX, err) < 0)
 		return -1;
+	crossing_remark_size(job, crossing, bench.device[0].bytes);
 	job_expect(job, together ? count_rates(&bench, MEMORY_PINNED) : 0);
 	job_barrier(job);
 	job_take_turn(job);

@@ -30,13 +30,11 @@ static int map_on_node(struct host_memory *memory, struct buffer *buffer, uint64
 	return 0;
 }
 
-static int allocate(struct buffer *buffer, uint64_t bytes, void *context, struct error *err)
+static int allocate_one(struct host_memory *memory, struct buffer *buffer, uint64_t bytes,
+			struct error *err)
 {
-	struct host_memory *memory = context;
 	struct error refusal = { 0 };
 
-	if (bytes * memory->count > buffer_host_room())
-		return fail(err, STATUS_SKIPPED, "that is over half of the host's memory");
 	if (map_on_node(memory, buffer, bytes, err) < 0)
 		return -1;
 	if (memory->kind == MEMORY_PAGEABLE || buffer_pin(buffer, &refusal) == 0)
@@ -47,6 +45,18 @@ static int allocate(struct buffer *buffer, uint64_t bytes, void *context, struct
 		return -1;
 	job_remark(memory->job, "Pinned memory comes from cuMemHostAlloc, because %s.",
 		   refusal.text);
+	return 0;
+}
+
+static int allocate(const struct fitting *fit, struct error *err)
+{
+	struct host_memory *memory = fit->context;
+
+	if (fit->bytes * memory->count > buffer_host_room())
+		return fail(err, STATUS_SKIPPED, "that is over half of the host's memory");
+	array_each(buffer, memory->buffers, memory->count)
+		if (allocate_one(memory, buffer, fit->bytes, err) < 0)
+			return -1;
 	return 0;
 }
 
@@ -61,10 +71,11 @@ static double share_on(const struct census *census, hwloc_const_bitmap_t nodes)
 
 static double share_as_asked(const struct host_memory *memory)
 {
-	autobitmap hwloc_bitmap_t asked = bitmap_new();
+	const struct census *census = &memory->census;
 
-	hwloc_bitmap_only(asked, (unsigned)memory->node);
-	return share_on(&memory->census, asked);
+	return memory->node < CENSUS_NODE_LIMIT
+		       ? (double)census->pages[memory->node] / (double)census->total
+		       : 0;
 }
 
 static void remark(const struct host_memory *memory, uint64_t most_bytes)
@@ -89,10 +100,12 @@ void host_memory_open(struct host_memory *memory, const struct crossing_settings
 {
 	scoped(pages_leave) __attribute__((unused)) struct visit visit =
 		pages_visit(memory->job->machine, memory->node);
+	const struct fitting fit = { .buffers = { memory->buffers, memory->buffers + 1 },
+				     .allocate = allocate,
+				     .context = memory };
 
 	job_step(memory->job, "allocating host memory");
-	if (crossing_allocate(memory->buffers, memory->count, settings, most_bytes, allocate,
-			      memory, &memory->refusal) < 0)
+	if (crossing_allocate(fit, settings, most_bytes, &memory->refusal) < 0)
 		return;
 	for (size_t i = 0; i < memory->count; i++)
 		pages_count(&memory->census, memory->buffers[i].host, memory->buffers[i].bytes);

@@ -9,14 +9,11 @@
 static int open_side(struct side *side, const struct pair *pair, struct error *err)
 {
 	const struct catalogue *catalogue = &pair->job->plan->catalogue;
-	struct buffer buffers[2] = { 0 };
+	const struct fitting fit = { .gpu = &side->gpu, .buffers = { &side->out, &side->in } };
 
 	if ((side->twin ? gpu_open_twin : gpu_open)(&side->gpu, side->index, catalogue, err) < 0 ||
-	    crossing_allocate(buffers, 2, pair->settings, side->most_bytes, crossing_device_memory,
-			      &side->gpu, err) < 0)
+	    crossing_allocate(fit, pair->settings, side->most_bytes, err) < 0)
 		return -1;
-	side->out = buffers[0];
-	side->in = buffers[1];
 
 	struct monitor monitor = monitor_open(&side->gpu.device);
 

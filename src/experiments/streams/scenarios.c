@@ -72,7 +72,7 @@ static const struct scenario scenarios[] = {
 };
 
 /* A workload and its pinned memory, which all the scenarios use. */
-struct bench {
+struct scenario_rig {
 	struct workload workload;
 	struct buffer pinned;
 	struct error unready; /* why there is none */
@@ -90,21 +90,17 @@ static void put_timeline(json_t *row, const struct timeline *timeline, struct st
 	put_number(row, "download_alone_ms", alone.seconds[STAGE_DOWNLOAD] * 1e3);
 }
 
-static int measure_scenario(struct job *job, const struct bench *bench,
+static int measure_scenario(struct job *job, const struct scenario_rig *rig,
 			    const struct scenario *scenario, json_t *row, struct error *err)
 {
 	const struct streams_settings *settings = job->plan->settings;
-	const struct team_site site = {
-		.gpu = job->gpu,
-		.machine = job->machine,
-		.placement = &job->placement,
-	};
 	scoped(pipeline_close) struct pipeline pipeline = { 0 };
 	scoped(timeline_free) struct timeline timeline = { 0 };
 	struct samples samples = { .count = ROUNDS };
 	struct stage_times alone;
 
-	if (pipeline_open(&pipeline, site, scenario, &bench->workload, &bench->pinned, err) < 0 ||
+	if (pipeline_open(&pipeline, job_site(job), scenario, &rig->workload, &rig->pinned, err) <
+		    0 ||
 	    pipeline_alone(&pipeline, &alone, err) < 0)
 		return -1;
 	job_step(job, "recording the timeline of scenario %s", scenario->name);
@@ -123,12 +119,12 @@ static int measure_scenario(struct job *job, const struct bench *bench,
 	return 0;
 }
 
-static void run_scenario(struct job *job, const struct bench *bench,
+static void run_scenario(struct job *job, const struct scenario_rig *rig,
 			 const struct scenario *scenario)
 {
-	const struct workload *workload = &bench->workload;
+	const struct workload *workload = &rig->workload;
 	json_auto_t *row = job_row(job);
-	struct error err = bench->unready;
+	struct error err = rig->unready;
 
 	put_integer(row, "bytes", workload->bytes);
 	put_integer(row, "jobs", workload->jobs);
@@ -140,16 +136,19 @@ static void run_scenario(struct job *job, const struct bench *bench,
 	if (!job_begin(job, &streams_table, row, "preparing scenario %s", scenario->name))
 		return;
 	if (err.status == STATUS_OK)
-		measure_scenario(job, bench, scenario, row, &err);
+		measure_scenario(job, rig, scenario, row, &err);
 	job_finish(job, row, &err);
 }
 
-static int reserve(struct bench *bench, struct gpu *gpu, uint64_t host_limit, struct error *err)
+static int reserve(const struct fitting *fit, struct error *err)
 {
-	const struct workload *workload = &bench->workload;
+	struct workload *workload = fit->context;
+	const uint64_t host_limit = MIN(fit->sizes.asked.count ? SIZE_LIMIT : DEFAULT_PINNED_LIMIT,
+					streams_pin_limit());
 	uint64_t room;
 
-	if (buffer_room(gpu, workload->threads, &room, err) < 0)
+	workload->bytes = fit->bytes;
+	if (buffer_room(fit->gpu, workload->threads, &room, err) < 0)
 		return -1;
 	if (workload->bytes > room)
 		return fail(
@@ -161,23 +160,7 @@ static int reserve(struct bench *bench, struct gpu *gpu, uint64_t host_limit, st
 			    "the jobs would pin %s, too much of the host's memory; lower --size or "
 			    "--jobs",
 			    format_rough_size((double)workload_host_bytes(workload)).text);
-	return buffer_alloc_pinned(&bench->pinned, gpu, workload_host_bytes(workload), err);
-}
-
-static void reserve_default(struct job *job, struct bench *bench)
-{
-	const uint64_t limit = MIN(DEFAULT_PINNED_LIMIT, streams_pin_limit());
-	uint64_t *bytes = &bench->workload.bytes;
-
-	for (*bytes = DEFAULT_BYTES; reserve(bench, job->gpu, limit, &bench->unready) < 0;
-	     *bytes /= 2) {
-		if (bench->unready.status != STATUS_SKIPPED || *bytes == LEAST_DEFAULT_BYTES)
-			return;
-		bench->unready = (struct error){ 0 };
-	}
-	if (*bytes < DEFAULT_BYTES)
-		job_remark(job, "To fit in memory, jobs are %s instead of %s.",
-			   format_size(*bytes).text, format_size(DEFAULT_BYTES).text);
+	return buffer_alloc_pinned(fit->buffers[0], fit->gpu, workload_host_bytes(workload), err);
 }
 
 /* A size of 0 is the default. */
@@ -187,25 +170,30 @@ static void run_workload(struct job *job, unsigned threads, uint64_t bytes)
 	const unsigned jobs = settings->jobs ? settings->jobs : roundup(DEFAULT_JOBS, threads);
 	const double stray_pct = settings->stray_pct > 0 ? settings->stray_pct : DEFAULT_STRAY_PCT;
 	const double kernel_ms = settings->kernel_ms > 0 ? settings->kernel_ms : DEFAULT_KERNEL_MS;
-	struct bench bench = {
+	struct scenario_rig rig = {
 		.workload = {
 			.threads = threads,
 			.concurrent = settings->concurrent ? MIN(settings->concurrent, threads) : threads,
 			.jobs = jobs,
 			.strays = (unsigned)fmax(1, round(jobs * stray_pct / 100)),
-			.bytes = bytes,
 			.kernel_seconds = kernel_ms / 1e3,
 		},
 	};
+	struct fitting fit = {
+		.sizes = { { &bytes, bytes > 0 }, DEFAULT_BYTES, LEAST_DEFAULT_BYTES },
+		.gpu = job->gpu,
+		.buffers = { &rig.pinned },
+		.allocate = reserve,
+		.context = &rig.workload
+	};
 
 	job_step(job, "pinning host memory");
-	if (bytes)
-		reserve(&bench, job->gpu, streams_pin_limit(), &bench.unready);
-	else
-		reserve_default(job, &bench);
+	if (buffer_fit(&fit, UINT64_MAX, &rig.unready) == 0 && !bytes && fit.bytes < DEFAULT_BYTES)
+		job_remark(job, "To fit in memory, jobs are %s instead of %s.",
+			   format_size(fit.bytes).text, format_size(DEFAULT_BYTES).text);
 	for (size_t i = 0; i < ARRAY_SIZE(scenarios); i++)
-		run_scenario(job, &bench, &scenarios[i]);
-	buffer_free(&bench.pinned);
+		run_scenario(job, &rig, &scenarios[i]);
+	buffer_free(&rig.pinned);
 }
 
 size_t scenarios_cases(const struct plan *plan)

@@ -1,4 +1,3 @@
-/* The initiator's side, and what both sides share. */
 #include "experiments/sweep/net.h"
 
 #include <math.h>
@@ -8,6 +7,7 @@
 #include "base/clock.h"
 #include "experiments/rates.h"
 #include "experiments/sweep/lending.h"
+#include "process/wire.h"
 #include "topo/sysfs.h"
 
 /* A session's first point can be a quarter slower, so it is measured again until then. */
@@ -56,47 +56,28 @@ const struct table net_table = {
 };
 
 /* A worker has one session. After a failure it exits with all of this as it is: see rma_close(). */
-static struct net_end own_end;
+static struct wire wire;
+static struct rma rma;
+static struct loan loan; /* at a target, it names the initiator */
+static struct buffer own_pool;
 static struct error first_failure;
 static double warm_at;
 
-json_t *net_hear(struct net_end *end, const char *deed, struct error *err)
+static json_t *hear(const char *deed, struct error *err)
 {
 	struct error silence = { 0 };
-
-	job_step(end->job, "waiting for %s to %s", end->peer, deed);
-
-	json_t *message = wire_receive(&end->wire, &silence);
+	json_t *message = wire_receive(&wire, &silence);
 
 	if (!message)
-		error_set(err, STATUS_ERROR, "the peer %s %s, when it was to %s", end->peer,
+		error_set(err, STATUS_ERROR, "the peer %s %s, when it was to %s", loan.lender,
 			  silence.text, deed);
 	return message;
 }
 
-int net_check_version(const struct net_end *end, const json_t *message, struct error *err)
+static json_t *exchange(json_t *request, const char *deed, struct error *err)
 {
-	if (has_text(message, "ucx", ucx_version().text))
-		return 0;
-	return fail(err, STATUS_ERROR, "%s has version %s of UCX, and this side has %s", end->peer,
-		    get_text(message, "ucx"), ucx_version().text);
-}
-
-/* Takes over the request. NULL on failure, be it the wire's or the target's. */
-static json_t *ask(json_t *request, const char *deed, struct error *err)
-{
-	wire_send(&own_end.wire, request);
-
-	json_auto_t *answer = net_hear(&own_end, deed, err);
-	struct error outcome = row_outcome(answer);
-
-	if (!answer || outcome.status == STATUS_OK)
-		return json_incref(answer);
-	/* The peer's GPU is not this row's. */
-	if (outcome.source == SOURCE_CUDA)
-		outcome.source = SOURCE_NONE;
-	error_pass(err, &outcome, "on %s: %s", own_end.peer, outcome.text);
-	return NULL;
+	wire_send(&wire, request);
+	return hear(deed, err);
 }
 
 static void label(const struct pools *pools, json_t *row)
@@ -107,54 +88,46 @@ static void label(const struct pools *pools, json_t *row)
 static int reach(struct pools *pools, uint64_t *room, struct error *err)
 {
 	job_step(pools->job, "starting UCX");
-	if (rma_open(&own_end.rma, sweep_most_threads(pools->job->plan->settings), err) < 0)
+	if (rma_open(&rma, sweep_most_threads(pools->job->plan->settings), err) < 0)
 		return -1;
 
-	json_auto_t *answer = ask(json_pack("{ssss}", "type", "open", "ucx", ucx_version().text),
-				  "start UCX", err);
+	json_auto_t *answer =
+		loan_ask(&loan, json_pack("{ssss}", "type", "open", "ucx", ucx_version().text),
+			 "start UCX", err);
 
 	*room = get_integer(answer, "room");
-	return answer ? net_check_version(&own_end, answer, err) : -1;
+	pools->owner = loan_owner(&loan);
+	if (answer && !has_text(answer, "ucx", ucx_version().text))
+		return fail(err, STATUS_ERROR, "%s has version %s of UCX, and this side has %s",
+			    loan.lender, get_text(answer, "ucx"), ucx_version().text);
+	return answer ? 0 : -1;
 }
 
 /* The source is always ours and the destination theirs, until a get swaps them. */
 static int allocate(struct pools *pools, uint64_t bytes, struct error *err)
 {
-	struct net_end *end = &own_end;
 	scoped(rma_card_free) struct rma_card card = { 0 };
 
-	if (lending_allocate(&end->pool, pools->job->gpu, bytes, err) < 0)
+	if (lending_allocate(&own_pool, pools->job->gpu, bytes, err) < 0)
 		return -1;
 
-	json_auto_t *answer = ask(json_pack("{sssI}", "type", "lend", "bytes", (json_int_t)bytes),
-				  "allocate memory", err);
+	json_auto_t *answer = loan_borrow(&loan, bytes, err);
 
 	if (!answer)
 		return -1;
 	card.worker = wire_get_bytes(answer, "worker", &card.worker_size);
 	card.key = wire_get_bytes(answer, "key", &card.key_size);
 	if (!card.worker || !card.key)
-		return fail(err, STATUS_ERROR, "%s sent no address of its memory", end->peer);
-	job_step(pools->job, "connecting to %s through UCX", end->peer);
-	if (rma_register(&end->rma, &end->pool, err) < 0 || rma_connect(&end->rma, &card, err) < 0)
+		return fail(err, STATUS_ERROR, "%s sent no address of its memory", loan.lender);
+	job_step(pools->job, "connecting to %s through UCX", loan.lender);
+	if (rma_register(&rma, &own_pool, err) < 0 || rma_connect(&rma, &card, err) < 0)
 		return -1;
-	pools->src = end->pool;
+	pools->src = own_pool;
 	pools->src.release = NULL;
 	pools->dst = (struct buffer){
 		.address = (CUdeviceptr)json_integer_value(get(answer, "address")),
 		.bytes = bytes,
 	};
-	return 0;
-}
-
-static int verify(void *context, enum verify_step step, const struct flight *whole,
-		  struct error *err)
-{
-	json_auto_t *answer = ask(lending_request(step, whole), lending_deed(step), err);
-
-	if (!answer)
-		return -1;
-	job_step(context, "moving data between here and %s", own_end.peer);
 	return 0;
 }
 
@@ -174,7 +147,7 @@ static double device_gbps(const char *device)
 
 static void put_transport(json_t *row, const struct transport *transport, double gbps)
 {
-	enum staging staging = own_end.rma.on_gpu ? transport_staging(transport) : STAGING_UNKNOWN;
+	enum staging staging = rma.on_gpu ? transport_staging(transport) : STAGING_UNKNOWN;
 	autofree char *devices = xstrdup(transport->device);
 	double ceiling = 0;
 
@@ -196,21 +169,18 @@ static int measure(struct pools *pools, struct transfer *transfer, json_t *row,
 		   struct burst_result *result, struct error *err)
 {
 	const bool gets = transfer->means.method == &method_get;
-	const struct owners owners = { .src = gets ? verify : NULL,
-				       .dst = gets ? NULL : verify,
-				       .context = pools->job };
 	struct transport transport;
 
 	put_text(row, "ucx", ucx_version().text);
-	transfer->rma = &own_end.rma;
+	pools->owner.has_source = gets;
+	transfer->rma = &rma;
 	transfer->src.buffer = gets ? &pools->dst : &pools->src;
 	transfer->dst.buffer = gets ? &pools->src : &pools->dst;
 	if (warm_at == 0)
 		warm_at = clock_seconds() + WARM_UP_SECONDS;
 	do
 		result->gbps = NAN;
-	while (pools_measure(pools, transfer, &owners, result, err) == 0 &&
-	       clock_seconds() < warm_at);
+	while (pools_measure(pools, transfer, result, err) == 0 && clock_seconds() < warm_at);
 	if ((err->status == STATUS_OK || err->status == STATUS_CORRUPT) &&
 	    rma_find_transport(transfer, &transport, err) == 0)
 		put_transport(row, &transport, result->gbps);
@@ -225,8 +195,8 @@ static void say_goodbye(const struct error *outcome, struct error *err)
 	json_t *request = channel_message("bye");
 
 	row_set_outcome(request, outcome);
-	json_decref(ask(request, "answer", err));
-	wire_close(&own_end.wire);
+	json_decref(loan_ask(&loan, request, "answer", err));
+	wire_close(&wire);
 }
 
 static void diagnose(struct pools *pools, struct error *err)
@@ -235,7 +205,7 @@ static void diagnose(struct pools *pools, struct error *err)
 
 	(void)pools;
 	say_goodbye(err, &death);
-	if (death.status != STATUS_OK && !strstr(err->text, own_end.peer))
+	if (death.status != STATUS_OK && !strstr(err->text, loan.lender))
 		*err = death;
 }
 
@@ -254,12 +224,79 @@ static int initiate(struct job *job, struct error *err)
 {
 	struct error too_late = { 0 };
 
-	if (sweep_experiment.measure(job, err) < 0 || own_end.wire.fd < 0)
+	if (sweep_experiment.measure(job, err) < 0 || wire.fd < 0)
 		return err->status == STATUS_OK ? 0 : -1;
 	job_step(job, "closing UCX");
-	rma_close(&own_end.rma);
+	rma_close(&rma);
 	say_goodbye(&first_failure, &too_late);
 	return 0;
+}
+
+/* If the versions differ, the initiator finds that out from the answer. */
+static int open_ucx(const json_t *request, json_t *answer, struct error *err)
+{
+	(void)request;
+	job_step(loan.job, "starting UCX");
+	if (rma_open(&rma, 1, err) < 0)
+		return -1;
+	put_text(answer, "ucx", ucx_version().text);
+	return 0;
+}
+
+static int share(const struct buffer *pool, json_t *answer, struct error *err)
+{
+	scoped(rma_card_free) struct rma_card card = { 0 };
+
+	if (rma_register(&rma, pool, err) < 0 || rma_write_card(&rma, &card, err) < 0)
+		return -1;
+	put(answer, "address", json_integer((json_int_t)pool->address));
+	wire_put_bytes(answer, "worker", card.worker, card.worker_size);
+	wire_put_bytes(answer, "key", card.key, card.key_size);
+	return 0;
+}
+
+static json_t *next_request(struct job *job, struct error *err)
+{
+	if (rma.pool) {
+		job_step(job, "waiting for %s to move data", loan.lender);
+		rma_serve(&rma);
+	}
+	job_step(job, "waiting for %s to go on", loan.lender);
+	return hear("go on", err);
+}
+
+/* A target's session is one case, which becomes a row only if it fails: the figures are the peer's.
+ */
+static int serve(struct job *job, struct error *err)
+{
+	struct lender lender = {
+		.gpu = job->gpu, .open = open_ucx, .share = share, .lends_once = true
+	};
+
+	job_begin(job, &net_table, get(job->task, "row"), "serving %s", loan.lender);
+	for (;;) {
+		json_auto_t *request = next_request(job, err);
+
+		if (!request)
+			return -1;
+		job_step(job, "allocating, writing or checking the data");
+
+		json_t *answer = lender_answer(&lender, request);
+		struct error outcome = row_outcome(answer);
+
+		wire_send(&wire, answer);
+		if (outcome.status != STATUS_OK && outcome.status != STATUS_SKIPPED)
+			error_pass(err, &outcome, "%s", outcome.text);
+		if (!has_text(request, "type", "bye"))
+			continue;
+		outcome = row_outcome(request);
+		if (outcome.status != STATUS_OK)
+			return fail(err, outcome.status, "%s reports: %s", loan.lender,
+				    outcome.text);
+		job_step(job, "closing UCX");
+		rma_close(&rma);
+		return err->status == STATUS_OK ? 0 : -1;
+	}
 }
 
 int net_work(struct job *job, struct error *err)
@@ -268,21 +305,17 @@ int net_work(struct job *job, struct error *err)
 
 	/* From here on a silence may as well be the network's or the peer's. */
 	job->about = -1;
-	own_end = (struct net_end){
-		.job = job,
-		.peer = get_text(get(job->task, "row"), "peer_host"),
-		.wire = wire_import(get(job->task, "wire")),
-		.rma.on_gpu = job->gpu->context != NULL,
-	};
-	own_end.rma.socket = own_end.wire.fd;
+	loan = (struct loan){ job, get_text(get(job->task, "row"), "peer_host"), "on", exchange };
+	wire = wire_import(get(job->task, "wire"));
+	rma = (struct rma){ .on_gpu = job->gpu->context != NULL, .socket = wire.fd };
 	if (*devices)
 		setenv("UCX_NET_DEVICES", devices, 1);
 	if (has_text(job->task, "role", "initiator"))
 		return initiate(job, err);
 	if (has_text(job->task, "role", "target"))
-		return net_serve(&own_end, err);
+		return serve(job, err);
 	job_step(job, "starting UCX");
-	rma_open(&own_end.rma, 0, err);
-	rma_close(&own_end.rma);
+	rma_open(&rma, 0, err);
+	rma_close(&rma);
 	return err->status == STATUS_OK ? 0 : -1;
 }

@@ -12,7 +12,6 @@
 
 #include "experiments/sweep/sweep.h"
 #include "measure/rma.h"
-#include "process/wire.h"
 
 extern const struct path path_net;
 
@@ -21,21 +20,3 @@ extern const struct table net_table;
 
 /* Does the worker's task. */
 int net_work(struct job *job, struct error *err);
-
-/* One end of a session. */
-struct net_end {
-	struct job *job;
-	const char *peer; /* its host's name */
-	struct wire wire;
-	struct rma rma;
-	struct buffer pool;
-};
-
-/* The target's side. Each request has one answer, with the members of COLUMNS_OUTCOME. */
-int net_serve(struct net_end *end, struct error *err);
-
-/* Fails unless the message's "ucx" is our version. */
-int net_check_version(const struct net_end *end, const json_t *message, struct error *err);
-
-/* NULL on failure. `deed` is what a timeout will say that the peer was to do. */
-json_t *net_hear(struct net_end *end, const char *deed, struct error *err);

@@ -1,35 +1,5 @@
 /* The paths that stay within one process. */
-#include "base/alloc.h"
 #include "experiments/sweep/sweep.h"
-
-static int allocate_local(struct pools *pools, uint64_t bytes, struct error *err)
-{
-	if (buffer_alloc(&pools->src, pools->job->gpu, bytes, err) < 0)
-		return -1;
-	return buffer_alloc(&pools->dst, pools->job->gpu, bytes, err);
-}
-
-static int reach_host(struct pools *pools, uint64_t *room, struct error *err)
-{
-	(void)pools;
-	(void)err;
-	*room = buffer_host_room();
-	return 0;
-}
-
-static int allocate_upload(struct pools *pools, uint64_t bytes, struct error *err)
-{
-	if (buffer_alloc_pinned(&pools->src, pools->job->gpu, bytes, err) < 0)
-		return -1;
-	return buffer_alloc(&pools->dst, pools->job->gpu, bytes, err);
-}
-
-static int allocate_download(struct pools *pools, uint64_t bytes, struct error *err)
-{
-	if (buffer_alloc(&pools->src, pools->job->gpu, bytes, err) < 0)
-		return -1;
-	return buffer_alloc_pinned(&pools->dst, pools->job->gpu, bytes, err);
-}
 
 /* The user's choice, or else the next GPU of the run. */
 static int choose_peer(const struct job *job)
@@ -48,7 +18,7 @@ static int choose_peer(const struct job *job)
 static int reach_peer(struct pools *pools, uint64_t *room, struct error *err)
 {
 	struct job *job = pools->job;
-	struct gpu *peer = pools->state = xcalloc(1, sizeof(*peer));
+	struct gpu *peer = &pools->peer;
 
 	if (pools->far_gpu < 0)
 		return fail(err, STATUS_SKIPPED,
@@ -60,38 +30,22 @@ static int reach_peer(struct pools *pools, uint64_t *room, struct error *err)
 	return buffer_room(peer, 1, room, err);
 }
 
-static int allocate_peer(struct pools *pools, uint64_t bytes, struct error *err)
-{
-	if (buffer_alloc(&pools->src, pools->job->gpu, bytes, err) < 0)
-		return -1;
-	return buffer_alloc(&pools->dst, pools->state, bytes, err);
-}
-
 static void leave_peer(struct pools *pools)
 {
-	struct gpu *peer = pools->state;
-
-	if (peer->context) {
-		gpu_unreach(pools->job->gpu, peer);
-		gpu_close(peer);
-	}
+	if (pools->peer.context)
+		gpu_unreach(pools->job->gpu, &pools->peer);
+	gpu_close(&pools->peer);
 }
 
 const struct path *const paths[] = {
-	&(const struct path){ .name = "local", .allocate = allocate_local },
-	&(const struct path){ .name = "h2d",
-			      .crosses_link = true,
-			      .reach = reach_host,
-			      .allocate = allocate_upload },
-	&(const struct path){ .name = "d2h",
-			      .crosses_link = true,
-			      .reach = reach_host,
-			      .allocate = allocate_download },
+	&(const struct path){ .name = "local" },
+	&(const struct path){ .name = "h2d", .crosses_link = true, .from_host = true },
+	&(const struct path){ .name = "d2h", .crosses_link = true, .to_host = true },
 	&(const struct path){ .name = "peer",
 			      .crosses_link = true,
 			      .far_gpu = choose_peer,
 			      .reach = reach_peer,
-			      .allocate = allocate_peer,
+
 			      .leave = leave_peer },
 	&path_ipc,
 	NULL,

@@ -43,11 +43,7 @@ const struct table sweep_table = {
 
 static uint64_t largest(const struct numbers *numbers)
 {
-	uint64_t most = 0;
-
-	for (size_t i = 0; i < numbers->count; i++)
-		most = MAX(most, numbers->values[i]);
-	return most;
+	return sizes_within((struct sizes){ .asked = *numbers }, UINT64_MAX);
 }
 
 void sweep_settings_free(void *own)
@@ -211,7 +207,7 @@ static int measure_point(struct pools *pools, struct transfer transfer, json_t *
 		return -1;
 	put_text(row, "method", means_name(&transfer.means).text);
 	if ((pools->path->measure ? pools->path->measure(pools, &transfer, row, &result, err)
-				  : pools_measure(pools, &transfer, NULL, &result, err)) < 0 ||
+				  : pools_measure(pools, &transfer, &result, err)) < 0 ||
 	    (pools_share_gpu(pools) && put_share(pools, &result, row, err) < 0))
 		return -1;
 	put_number(row, "payload_gbps", result.gbps);

@@ -1,71 +1,49 @@
-/* The path "ipc", from the worker's side. */
+/* The path "ipc": first the worker's side, and then the target's. */
 #include "experiments/sweep/target.h"
 
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
+#include "base/message.h"
 #include "experiments/sweep/lending.h"
 #include "experiments/sweep/sweep.h"
 #include "process/child.h"
+#include "process/wire.h"
 
 #define EXIT_GRACE_SECONDS 2.0
 
-struct target {
-	struct job *job;
-	struct child child; /* without a pid once it has died */
-};
+/* A worker has one target at a time. It has no pid before the first request, or once it has died.
+ */
+static struct child target;
 
-static int report_death(struct target *target, struct error *err)
-{
-	int status = child_stop(&target->child, EXIT_GRACE_SECONDS);
-
-	if (status > 0 && WIFSIGNALED(status))
-		return fail(err, STATUS_ERROR, "the target process died of signal %d (%s)",
-			    WTERMSIG(status), strsignal(WTERMSIG(status)));
-	return fail(err, STATUS_ERROR, "the target process ended unexpectedly");
-}
-
-/* NULL on failure. `deed` is what a timeout will say that the target was to do. */
-static json_t *hear(struct target *target, const char *deed, struct error *err)
-{
-	job_step(target->job, "waiting for the target process to %s", deed);
-
-	json_auto_t *answer = channel_receive(&target->child.channel);
-
-	if (!answer)
-		report_death(target, err);
-	else if (get_integer(answer, "status") != STATUS_OK)
-		error_set(err, (enum status)get_integer(answer, "status"),
-			  "in the target process: %s", get_text(answer, "text"));
-	else
-		return json_incref(answer);
-	return NULL;
-}
-
-/* Takes over the request. */
-static json_t *ask(struct target *target, json_t *request, const char *deed, struct error *err)
-{
-	channel_send(&target->child.channel, request);
-	return hear(target, deed, err);
-}
-
-static int start(struct target *target, struct job *job, int gpu, uint64_t *room, struct error *err)
+static json_t *exchange(json_t *request, const char *deed, struct error *err)
 {
 	static char name[] = TARGET_NAME;
-	json_auto_t *task = channel_message("open");
+	json_auto_t *sent = request;
 
-	target->job = job;
-	put_integer(task, "gpu", (uint64_t)gpu);
-	if (child_start_as(&target->child, (char *[]){ name, NULL }, task, err) < 0)
-		return -1;
+	(void)deed;
+	if (target.pid)
+		channel_send(&target.channel, json_incref(sent));
+	else if (child_start_as(&target, (char *[]){ name, NULL }, sent, err) < 0)
+		return NULL;
 
-	json_auto_t *answer = hear(target, "start", err);
+	json_t *answer = channel_receive(&target.channel);
+	int status = answer ? 0 : child_stop(&target, EXIT_GRACE_SECONDS);
 
-	*room = get_integer(answer, "room");
-	return answer ? 0 : -1;
+	if (status > 0 && WIFSIGNALED(status))
+		error_set(err, STATUS_ERROR, "the target process died of signal %d (%s)",
+			  WTERMSIG(status), strsignal(WTERMSIG(status)));
+	else if (!answer)
+		error_set(err, STATUS_ERROR, "the target process ended unexpectedly");
+	return answer;
 }
+
+static struct loan loan = { .lender = "the target process",
+			    .preposition = "in",
+			    .exchange = exchange };
 
 static int choose_gpu(const struct job *job)
 {
@@ -87,17 +65,22 @@ static int reach(struct pools *pools, uint64_t *room, struct error *err)
 	if (!offered)
 		return fail(err, STATUS_SKIPPED, "GPU %d has no peer access to GPU %d", own->index,
 			    pools->far_gpu);
-	pools->state = xcalloc(1, sizeof(struct target));
-	return start(pools->state, pools->job, pools->far_gpu, room, err);
+	loan.job = pools->job;
+	pools->owner = loan_owner(&loan);
+
+	json_auto_t *answer = loan_ask(
+		&loan, json_pack("{sssi}", "type", "open", "gpu", pools->far_gpu), "start", err);
+
+	*room = get_integer(answer, "room");
+	return answer ? 0 : -1;
 }
 
 static void leave(struct pools *pools)
 {
-	struct target *target = pools->state;
-
-	if (target->child.pid)
-		shutdown(target->child.channel.fd, SHUT_WR);
-	child_stop(&target->child, EXIT_GRACE_SECONDS);
+	(void)pools;
+	if (target.pid)
+		shutdown(target.channel.fd, SHUT_WR);
+	child_stop(&target, EXIT_GRACE_SECONDS);
 }
 
 static void give_back(struct buffer *buffer)
@@ -106,72 +89,38 @@ static void give_back(struct buffer *buffer)
 	cu.cuIpcCloseMemHandle(buffer->address - GUARD_BYTES);
 }
 
-static int borrow(struct target *target, struct buffer *buffer, uint64_t bytes, struct error *err)
-{
-	struct gpu *gpu = target->job->gpu;
-	json_t *request = channel_message("lend");
-	CUipcMemHandle handle;
-	CUdeviceptr allocation;
-
-	put_integer(request, "bytes", bytes);
-
-	json_auto_t *answer = ask(target, request, "allocate memory", err);
-
-	if (!answer)
-		return -1;
-	for (size_t i = 0; i < sizeof(handle.reserved); i++)
-		handle.reserved[i] =
-			(char)json_integer_value(json_array_get(get(answer, "handle"), i));
-	job_step(target->job, "opening the target's memory");
-	if (gpu_enter(gpu, err) < 0 ||
-	    CU(err,
-	       cuIpcOpenMemHandle_v2(&allocation, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS)) < 0)
-		return -1;
-	*buffer = (struct buffer){
-		.gpu = gpu,
-		.address = allocation + GUARD_BYTES,
-		.bytes = bytes,
-		.release = give_back,
-	};
-	return 0;
-}
-
 static int allocate(struct pools *pools, uint64_t bytes, struct error *err)
 {
-	if (buffer_alloc(&pools->src, pools->job->gpu, bytes, err) < 0)
-		return -1;
-	return borrow(pools->state, &pools->dst, bytes, err);
-}
+	struct gpu *gpu = pools->job->gpu;
+	CUdeviceptr allocation;
+	size_t size;
 
-/* The answer to the poison is the start barrier. The target then leaves the GPU alone. */
-static int verify(void *context, enum verify_step step, const struct flight *whole,
-		  struct error *err)
-{
-	struct target *target = context;
-	json_auto_t *answer = ask(target, lending_request(step, whole), lending_deed(step), err);
-
-	if (!answer)
+	if (buffer_alloc(&pools->src, gpu, bytes, err) < 0)
 		return -1;
-	job_step(target->job, "copying to the target process");
+
+	json_auto_t *answer = loan_borrow(&loan, bytes, err);
+	autofree CUipcMemHandle *handle = wire_get_bytes(answer, "handle", &size);
+
+	if (size < sizeof(*handle))
+		return fail(err, STATUS_ERROR, "the target process sent no handle of its memory");
+	job_step(pools->job, "opening the target's memory");
+	if (CU(err,
+	       cuIpcOpenMemHandle_v2(&allocation, *handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS)) < 0)
+		return -1;
+	pools->dst = (struct buffer){ .gpu = gpu,
+				      .address = allocation + GUARD_BYTES,
+				      .bytes = bytes,
+				      .release = give_back };
 	return 0;
-}
-
-static int measure(struct pools *pools, struct transfer *transfer, json_t *row,
-		   struct burst_result *result, struct error *err)
-{
-	(void)row;
-	return pools_measure(pools, transfer,
-			     &(struct owners){ .dst = verify, .context = pools->state }, result,
-			     err);
 }
 
 static void diagnose(struct pools *pools, struct error *err)
 {
-	struct target *target = pools->state;
 	struct error death = { 0 };
 
-	if (target->child.pid)
-		json_decref(ask(target, channel_message("ping"), "answer", &death));
+	(void)pools;
+	if (target.pid)
+		json_decref(loan_ask(&loan, channel_message("bye"), "answer", &death));
 	if (death.status != STATUS_OK)
 		*err = death;
 }
@@ -181,7 +130,43 @@ const struct path path_ipc = {
 	.far_gpu = choose_gpu,
 	.reach = reach,
 	.allocate = allocate,
-	.measure = measure,
 	.diagnose = diagnose,
 	.leave = leave,
 };
+
+/* Like a worker's, the target's GPU stays open until the process ends. */
+static struct gpu targets_gpu;
+
+static int open_gpu(const json_t *request, json_t *answer, struct error *err)
+{
+	static struct catalogue catalogue;
+
+	(void)answer;
+	if (catalogue_init(&catalogue, err) < 0 || driver_open(err) < 0)
+		return -1;
+	return gpu_open(&targets_gpu, (int)get_integer(request, "gpu"), &catalogue, err);
+}
+
+static int share(const struct buffer *pool, json_t *answer, struct error *err)
+{
+	CUipcMemHandle handle;
+
+	if (CU(err, cuIpcGetMemHandle(&handle, pool->address - GUARD_BYTES)) < 0)
+		return -1;
+	wire_put_bytes(answer, "handle", &handle, sizeof(handle));
+	return 0;
+}
+
+enum exit_status target_main(void)
+{
+	struct lender lender = { .gpu = &targets_gpu, .open = open_gpu, .share = share };
+	scoped(channel_close) struct channel channel = { .fd = WORKER_FD };
+
+	prctl(PR_SET_NAME, TARGET_NAME);
+	for (json_t *request; (request = channel_receive(&channel)); json_decref(request))
+		channel_send(&channel, lender_answer(&lender, request));
+	if (lender.is_open)
+		return EXIT_OK;
+	message("%s is only for gpusol to start", TARGET_NAME);
+	return EXIT_USAGE;
+}
