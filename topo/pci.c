@@ -1,6 +1,5 @@
 #include "topo/pci.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,11 +36,8 @@ bool pci_parse(const char *text, struct pci_address *address)
 
 struct short_text pci_format(struct pci_address address)
 {
-	struct short_text name;
-
-	snprintf(name.text, sizeof(name.text), "%04x:%02x:%02x.%x", address.domain, address.bus,
-		 address.device, address.function);
-	return name;
+	return short_text("%04x:%02x:%02x.%x", address.domain, address.bus, address.device,
+			  address.function);
 }
 
 static uint64_t rank(const struct pci_address *address)

@@ -20,14 +20,14 @@ bool hostlist_allows(const char *name)
 	return *name && strlen(name) <= NAME_BYTES && strcasecmp(name, "ALL") != 0;
 }
 
-struct range {
+struct name_range {
 	unsigned long first;
 	unsigned long last;
 	int width;
 };
 
 /* Returns where "7" or "07-12" ends, or NULL if the text starts with neither. */
-static const char *read_range(const char *text, struct range *range)
+static const char *read_range(const char *text, struct name_range *range)
 {
 	size_t digits = strspn(text, DIGITS);
 
@@ -59,7 +59,7 @@ static int expand(const char *head, const char *rest, struct list *names, struct
 {
 	const char *open = strchr(rest, '[');
 	const char *close = open ? strchr(open, ']') : NULL;
-	struct range range;
+	struct name_range range;
 
 	if (!close || strlen(head) > NAME_BYTES) {
 		autofree char *name = xasprintf("%s%s", head, rest);

@@ -8,7 +8,7 @@
 /* For a normal distribution. */
 #define SIGMAS_PER_MAD 1.4826
 
-static int compare_doubles(const void *left, const void *right)
+int compare_doubles(const void *left, const void *right)
 {
 	double a = *(const double *)left;
 	double b = *(const double *)right;

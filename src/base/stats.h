@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* For qsort(), of numbers or of structs that start with one. */
+int compare_doubles(const void *left, const void *right);
+
 /* The value below which `fraction` of the values lie, interpolated between neighbours. */
 double stats_quantile(const double *values, size_t count, double fraction);
 

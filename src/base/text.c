@@ -20,6 +20,12 @@ void text_add(char **text, const char *separator, const char *format, ...)
 	*text = before && *before ? xasprintf("%s%s%s", before, separator, added) : xstrdup(added);
 }
 
+void text_take(char **text, const char *separator, char *addition)
+{
+	text_add(text, *addition ? separator : "", "%s", addition);
+	free(addition);
+}
+
 /*
  * libc calls these printable, but they have no width, and reorder or hide in the text around them.
  * The joiners U+200C and U+200D stay, since some scripts are spelt with them.

@@ -9,6 +9,9 @@
  */
 void text_add(char **text, const char *separator, const char *format, ...) PRINTF(3, 4);
 
+/* The same for a text on the heap, which it takes over. An empty one brings no separator. */
+void text_take(char **text, const char *separator, char *addition);
+
 /* The ending of a noun after that number. */
 static inline const char *plural(double count)
 {

@@ -161,9 +161,9 @@ static double rate_unit(char *unit, bool *in_bits)
 	return (double)unit_bytes(unit) / (*in_bits ? 8 : 1);
 }
 
-int parse_rate(const char *text, struct rate *rate, struct error *err)
+int parse_rate(const char *text, struct stated_rate *rate, struct error *err)
 {
-	*rate = (struct rate){ 0 };
+	*rate = (struct stated_rate){ 0 };
 
 	autofree char *unit = unit_after(text, &rate->gbps);
 	const double scale = unit ? rate_unit(unit, &rate->in_bits) : 0;
@@ -298,24 +298,31 @@ int parse_positive(const char *text, double *value, struct error *err)
 	return 0;
 }
 
+struct short_text short_text(const char *format, ...)
+{
+	struct short_text made;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(made.text, sizeof(made.text), format, args);
+	va_end(args);
+	return made;
+}
+
 struct short_text format_size(uint64_t bytes)
 {
-	struct short_text size;
 	size_t unit = 0;
 
 	for (; bytes && bytes % 1024 == 0 && unit + 1 < ARRAY_SIZE(binary_units); unit++)
 		bytes /= 1024;
-	snprintf(size.text, sizeof(size.text), "%" PRIu64 " %s", bytes, binary_units[unit]);
-	return size;
+	return short_text("%" PRIu64 " %s", bytes, binary_units[unit]);
 }
 
 struct short_text format_rough_size(double bytes)
 {
-	struct short_text size;
 	size_t unit = 0;
 
 	for (; bytes >= 999.5 && unit + 1 < ARRAY_SIZE(binary_units); unit++)
 		bytes /= 1024;
-	snprintf(size.text, sizeof(size.text), "%.3g %s", bytes, binary_units[unit]);
-	return size;
+	return short_text("%.3g %s", bytes, binary_units[unit]);
 }

@@ -46,13 +46,13 @@ int parse_seconds(const char *text, double *seconds, struct error *err);
 /* The time of one transfer, which needs its unit: "12.6us", "800 ns", "3ms" or "0.2s". */
 bool parse_latency(const char *text, double *seconds);
 
-struct rate {
+struct stated_rate {
 	double gbps;  /* 10^9 bytes a second */
 	bool in_bits; /* as it was written */
 };
 
 /* Above zero: "12.5" is in GB/s; or "324 MB/s", "11GiB/sec", "400Gb/s", "400Gbps", "1 Gbit/s". */
-int parse_rate(const char *text, struct rate *rate, struct error *err);
+int parse_rate(const char *text, struct stated_rate *rate, struct error *err);
 
 /* Splits at commas and trims the items. Free the result with list_free(). */
 struct list {
@@ -67,6 +67,8 @@ void list_free(struct list *list);
 struct short_text {
 	char text[32];
 };
+
+struct short_text short_text(const char *format, ...) PRINTF(1, 2);
 
 /* Exact, in the largest binary unit that divides it: "4 GiB", "4097 B". */
 struct short_text format_size(uint64_t bytes);

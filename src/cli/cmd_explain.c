@@ -20,7 +20,7 @@ enum {
 };
 
 struct settings {
-	struct link link;
+	struct given_link link;
 	unsigned batch;
 	const char *report;
 };
@@ -80,7 +80,7 @@ static bool is_zero(const char *text)
 
 	autofree char *one = xasprintf("1 %s", end);
 
-	return parse_rate(one, &(struct rate){ 0 }, &(struct error){ 0 }) == 0;
+	return parse_rate(one, &(struct stated_rate){ 0 }, &(struct error){ 0 }) == 0;
 }
 
 /* The rate is 0 if it was rounded to that. */
@@ -90,7 +90,7 @@ static struct figure read_figure(const char *text, unsigned batch)
 	autofree char *size = allocated(strndup(text, (size_t)(value - 1 - text)));
 	struct figure figure = { .bytes = option_size(text, size), .batch = batch };
 	struct error err = { 0 };
-	struct rate rate = { 0 };
+	struct stated_rate rate = { 0 };
 	double seconds;
 
 	if (!figure.bytes)

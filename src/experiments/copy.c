@@ -19,16 +19,8 @@ static const struct column columns[] = {
 	{ .key = "requested", .role = ROLE_PARAMETER },
 	{ .key = "method" },
 	{ .key = "label", .heading = "Method" },
-	{ .key = "src_offset",
-	  .heading = "Src",
-	  .unit = "B",
-	  .role = ROLE_PARAMETER,
-	  .style = STYLE_OFFSET },
-	{ .key = "dst_offset",
-	  .heading = "Dst",
-	  .unit = "B",
-	  .role = ROLE_PARAMETER,
-	  .style = STYLE_OFFSET },
+	COLUMN_IN_BYTES("src_offset", "Src", STYLE_OFFSET),
+	COLUMN_IN_BYTES("dst_offset", "Dst", STYLE_OFFSET),
 	{ .key = "block_threads" },
 	{ .key = "blocks_per_sm" },
 	COLUMNS_MEMORY_RATES,
@@ -87,8 +79,8 @@ static bool is_best_kernel(struct means means)
 
 static bool has_kernel(const struct attempts *attempts, const struct kernel *kernel)
 {
-	for (size_t i = 0; i < attempts->count; i++)
-		if (attempts->items[i].means.kernel == kernel)
+	array_each(attempt, attempts->items, attempts->count)
+		if (attempt->means.kernel == kernel)
 			return true;
 	return false;
 }
@@ -218,15 +210,11 @@ static int measure(struct job *job, struct error *err)
 	scoped(workspace_free) struct workspace space = { 0 };
 	scoped(attempts_free) struct attempts attempts = { 0 };
 	const struct catalogue *catalogue = &job->plan->catalogue;
-	uint64_t slack = 0, largest = 0;
+	uint64_t slack = 0;
 
 	list_attempts(job->plan, &attempts);
-	for (size_t i = 0; i < attempts.count; i++) {
-		const struct copy_case *attempt = &attempts.items[i];
-
-		slack = attempt->src_offset > slack ? attempt->src_offset : slack;
-		slack = attempt->dst_offset > slack ? attempt->dst_offset : slack;
-	}
+	array_each(attempt, attempts.items, attempts.count)
+		slack = MAX(slack, MAX(attempt->src_offset, attempt->dst_offset));
 	/* The gaps of the largest size serve the others too. */
 	for (size_t i = 0, offsets = slack; i < job->plan->sizes.count; i++) {
 		uint64_t size = job->plan->sizes.values[i];
@@ -240,12 +228,8 @@ static int measure(struct job *job, struct error *err)
 		if (catalogue->modules[i].passed_over && !job->resume)
 			job_remark(job, "Not measured, of %s: %s.", catalogue->modules[i].name,
 				   catalogue->modules[i].passed_over);
-	for (size_t i = 0; i < space.sizes.count; i++)
-		if (workspace_holds(&space, space.sizes.values[i], &(struct error){ 0 }) == 0)
-			largest = MAX(largest, space.sizes.values[i]);
-	for (size_t i = 0; i < space.sizes.count; i++)
-		run_size(job, &space, &attempts, space.sizes.values[i],
-			 space.sizes.values[i] == largest);
+	array_each(size, space.sizes.values, space.sizes.count)
+		run_size(job, &space, &attempts, *size, *size + slack == space.src.bytes);
 	return 0;
 }
 

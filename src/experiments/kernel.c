@@ -13,7 +13,7 @@
 	{ .key = "block_threads", .heading = "Threads" }, \
 	{ .key = "blocks_per_sm" }, \
 	{ .key = "occupancy_pct", .heading = "Occupancy", .unit = "%" }, \
-	{ .key = "inflight_bytes", .heading = "In flight/SM", .unit = "B", .style = STYLE_ROUGH_SIZE }
+	COLUMN_ROUGH_SIZE("inflight_bytes", "In flight/SM")
 /* clang-format on */
 
 const struct table kernel_table = {
@@ -26,15 +26,9 @@ const struct table kernel_table = {
 			{ .key = "method", .role = ROLE_PARAMETER },
 			{ .key = "label", .heading = "Method" },
 			{ .key = "registers", .heading = "Registers" },
-			{ .key = "shared_bytes",
-			  .heading = "Shared",
-			  .unit = "B",
-			  .style = STYLE_ROUGH_SIZE },
+			COLUMN_ROUGH_SIZE("shared_bytes", "Shared"),
 			COLUMNS_LOADS,
-			{ .key = "needed_bytes",
-			  .heading = "Needed",
-			  .unit = "B",
-			  .style = STYLE_ROUGH_SIZE },
+			COLUMN_ROUGH_SIZE("needed_bytes", "Needed"),
 			{ .key = "coalesced" },
 			{ .key = "loops" },
 			{ .key = "element_bytes", .unit = "B" },

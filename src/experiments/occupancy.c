@@ -13,10 +13,7 @@ static const struct column occupancy_columns[] = {
 	{ .key = "block_threads", .heading = "Threads", .role = ROLE_PARAMETER },
 	{ .key = "blocks_per_sm", .heading = "Blocks/SM", .role = ROLE_PARAMETER },
 	{ .key = "occupancy_pct", .heading = "Occupancy", .unit = "%" },
-	{ .key = "inflight_bytes",
-	  .heading = "In flight/SM",
-	  .unit = "B",
-	  .style = STYLE_ROUGH_SIZE },
+	COLUMN_ROUGH_SIZE("inflight_bytes", "In flight/SM"),
 	COLUMNS_MEMORY_RATES,
 	COLUMNS_OUTCOME,
 	{ 0 },
@@ -43,17 +40,9 @@ static const struct table occupancy_table = {
 };
 
 static const struct column latency_columns[] = {
-	COLUMN_GPU,
-	{ .key = "latency_us",
-	  .heading = "One load",
-	  .unit = "us",
-	  .role = ROLE_METRIC,
-	  .better = BETTER_LOWER,
-	  .decimals = 3 },
-	COLUMNS_SAMPLES,
-	{ .key = "cached", .heading = "Cached" },
-	COLUMNS_OUTCOME,
-	{ 0 },
+	COLUMN_GPU,      COLUMN_METRIC("latency_us", "One load", "us", BETTER_LOWER, 3),
+	COLUMNS_SAMPLES, { .key = "cached", .heading = "Cached" },
+	COLUMNS_OUTCOME, { 0 },
 };
 
 static const struct table latency_table = {
@@ -62,18 +51,18 @@ static const struct table latency_table = {
 	.columns = latency_columns,
 };
 
-struct curve {
+struct shapes {
 	struct means *points;
 	size_t count;
 };
 
-static void curve_free(struct curve *curve)
+static void shapes_free(struct shapes *shapes)
 {
-	free(curve->points);
+	free(shapes->points);
 }
 
 /* Adds a point for each number of blocks that the driver confirms, up to as many as fit. */
-static void add_block_size(struct curve *curve, struct gpu *gpu, struct means means)
+static void add_block_size(struct shapes *shapes, struct gpu *gpu, struct means means)
 {
 	static const unsigned blocks[] = { 1, 2, 4, 8, 12, 16, 24, 0 };
 	unsigned reached = 0;
@@ -87,25 +76,25 @@ static void add_block_size(struct curve *curve, struct gpu *gpu, struct means me
 			return;
 		if (launch.blocks_per_sm > reached) {
 			means.shape.blocks_per_sm = reached = launch.blocks_per_sm;
-			array_append(curve->points, curve->count, means);
+			array_append(shapes->points, shapes->count, means);
 		}
 	}
 }
 
-static void add_kernel(struct curve *curve, struct gpu *gpu, const struct kernel *kernel)
+static void add_kernel(struct shapes *shapes, struct gpu *gpu, const struct kernel *kernel)
 {
 	static const unsigned threads[] = { 128, 256, 512, 1024 };
 	struct means means = { .method = &method_ptx, .kernel = kernel };
-	size_t before = curve->count;
+	size_t before = shapes->count;
 
 	for (size_t i = 0; i < (kernel->threads ? 1 : ARRAY_SIZE(threads)); i++) {
 		means.shape.threads = kernel->threads ? kernel->threads : threads[i];
-		add_block_size(curve, gpu, means);
+		add_block_size(shapes, gpu, means);
 	}
 	/* With no shape that works, one point is left to the search, whose row will say why. */
 	means.shape = (struct shape){ 0 };
-	if (curve->count == before)
-		array_append(curve->points, curve->count, means);
+	if (shapes->count == before)
+		array_append(shapes->points, shapes->count, means);
 }
 
 static bool is_wanted(const struct plan *plan, const struct kernel *kernel)
@@ -123,16 +112,16 @@ static bool is_wanted(const struct plan *plan, const struct kernel *kernel)
 	return kernel->foreign ? kernel->op == OP_COPY : usual && !plan->method_count;
 }
 
-static void list_points(struct job *job, struct curve *curve)
+static void list_points(struct job *job, struct shapes *shapes)
 {
 	const struct plan *plan = job->plan;
 	struct means driver = { .method = &method_driver };
 
-	array_append(curve->points, curve->count, driver);
+	array_append(shapes->points, shapes->count, driver);
 	job_step(job, "loading the kernels");
 	for (const struct kernel *k = NULL; (k = catalogue_next(&plan->catalogue, k));)
 		if (is_wanted(plan, k))
-			add_kernel(curve, job->gpu, k);
+			add_kernel(shapes, job->gpu, k);
 }
 
 static void run_point(struct job *job, const struct workspace *space, struct means means)
@@ -171,14 +160,14 @@ static void run_latency(struct job *job, const struct buffer *buffer)
 static int measure(struct job *job, struct error *err)
 {
 	scoped(workspace_free) struct workspace space = { 0 };
-	scoped(curve_free) struct curve curve = { 0 };
+	scoped(shapes_free) struct shapes shapes = { 0 };
 
 	if (workspace_open(&space, job, 0, err) < 0)
 		return -1;
-	list_points(job, &curve);
-	job_expect(job, curve.count + 1);
-	for (size_t i = 0; i < curve.count; i++)
-		run_point(job, &space, curve.points[i]);
+	list_points(job, &shapes);
+	job_expect(job, shapes.count + 1);
+	for (size_t i = 0; i < shapes.count; i++)
+		run_point(job, &space, shapes.points[i]);
 	run_latency(job, &space.src);
 	return 0;
 }

@@ -3,33 +3,25 @@
 
 #include "experiments/job.h"
 #include "measure/team.h"
+#include "report/columns.h"
 
 /* clang-format off */
-#define COLUMN_BYTES \
-	{ .key = "bytes", .heading = "Size", .unit = "B", .role = ROLE_PARAMETER, \
-	  .style = STYLE_SIZE }
-
-#define COLUMN_GBPS(name, title) \
-	{ .key = (name), .heading = (title), .unit = "GB/s", .role = ROLE_METRIC, \
-	  .better = BETTER_HIGHER, .decimals = 1 }
-
 #define COLUMN_PCT_OF_PEAK \
 	{ .key = "pct_of_peak", .heading = "Of peak", .unit = "%", .role = ROLE_METRIC, \
 	  .better = BETTER_HIGHER, .style = STYLE_BAR, .decimals = 1 }
 
-/* Left for the judge, which sees the driver's row too. */
-#define COLUMN_VS_DRIVER \
-	{ .key = "vs_driver", .heading = "Vs driver", .unit = "x", .role = ROLE_METRIC, \
-	  .better = BETTER_HIGHER, .decimals = 3 }
+#define COLUMNS_ROWS \
+	COLUMN_IN_BYTES("row_bytes", "Row", STYLE_SIZE), COLUMN_IN_BYTES("pitch_bytes", "Pitch", STYLE_SIZE)
 
 #define COLUMNS_SAMPLES \
 	{ .key = "spread_pct", .heading = "Spread", .unit = "%", .decimals = 2 }, \
 	{ .key = "samples_us", .unit = "us" }
 
+/* vs_driver is left for the judge, which sees the driver's row too. */
 #define COLUMNS_MEMORY_RATES \
 	COLUMN_GBPS("payload_gbps", "Payload"), COLUMN_GBPS("traffic_gbps", "Traffic"), \
-	COLUMN_PCT_OF_PEAK, COLUMN_VS_DRIVER, COLUMNS_SAMPLES, { .key = "cached", \
-	  .heading = "Cached" }
+	COLUMN_PCT_OF_PEAK, COLUMN_METRIC("vs_driver", "Vs driver", "x", BETTER_HIGHER, 3), \
+	COLUMNS_SAMPLES, { .key = "cached", .heading = "Cached" }
 /* clang-format on */
 
 /* Sets the columns of COLUMNS_SAMPLES. */
@@ -47,12 +39,6 @@ void rates_put_launch(json_t *row, const struct launch *launch);
  */
 int rates_measure(const struct job *job, struct transfer transfer, struct sampling sampling,
 		  json_t *row, struct error *err);
-
-/* clang-format off */
-#define COLUMNS_ROWS \
-	{ .key = "row_bytes", .heading = "Row", .unit = "B", .role = ROLE_PARAMETER, .style = STYLE_SIZE }, \
-	{ .key = "pitch_bytes", .heading = "Pitch", .unit = "B", .role = ROLE_PARAMETER, .style = STYLE_SIZE }
-/* clang-format on */
 
 /* Sets COLUMN_BYTES and COLUMNS_ROWS. */
 void rates_put_size(json_t *row, const struct transfer *transfer);

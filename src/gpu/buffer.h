@@ -33,6 +33,11 @@ static inline CUdeviceptr place_address(struct place place)
 	return place.buffer->address + (CUdeviceptr)place.offset;
 }
 
+static inline void *address_pointer(CUdeviceptr address)
+{
+	return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
 static inline char *place_host(struct place place)
 {
 	return place.buffer->host + place.offset;

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "gpu/ptx_flow.h"
 
 #define NAMED_LIMIT 400 /* characters of entries that were passed over */
@@ -56,14 +57,10 @@ static bool is_wanted(const struct kernel *kernel, const struct list *names)
 
 static void pass_over(struct module *module, const struct kernel *kernel, const char *why)
 {
-	autofree char *before = module->passed_over;
-
-	if (before && strlen(before) > NAMED_LIMIT)
-		module->passed_over =
-			xasprintf("%s%s", before, strstr(before, "; and more") ? "" : "; and more");
-	else
-		module->passed_over = xasprintf("%s%s%s %s", before ? before : "",
-						before ? "; " : "", kernel_label(kernel), why);
+	if (!module->passed_over || strlen(module->passed_over) <= NAMED_LIMIT)
+		text_add(&module->passed_over, "; ", "%s %s", kernel_label(kernel), why);
+	else if (!strstr(module->passed_over, "; and more"))
+		text_add(&module->passed_over, "; ", "and more");
 }
 
 /* Keeps the entries from `first` on that are wanted and can be run. */

@@ -85,13 +85,13 @@ bool columns_end_at(const struct columns *columns, const struct words *words)
 	return has_unit && heading->is_first;
 }
 
-struct range {
+struct interval {
 	double low;
 	double high;
 };
 
 /* The multiple of the largest power of 2 or of 10 that the range has. */
-static double roundest(struct range range)
+static double roundest(struct interval range)
 {
 	double best = round((range.low + range.high) / 2);
 	double largest = 1;
@@ -113,17 +113,17 @@ static double roundest(struct range range)
 /* The size of a message, as far as the printed digits of ucx_perftest tell it. */
 static double message_bytes(const double *values, double stated)
 {
-	const struct range rate = { values[FIELD_RATE] - 0.005 * MIB,
-				    values[FIELD_RATE] + 0.005 * MIB };
+	const struct interval rate = { values[FIELD_RATE] - 0.005 * MIB,
+				       values[FIELD_RATE] + 0.005 * MIB };
 	const double messages = values[FIELD_MESSAGE_RATE];
 	const double seconds = values[FIELD_MESSAGE_TIME] / 1e6;
-	const struct range timed = { rate.low * (seconds - 0.5e-9),
-				     rate.high * (seconds + 0.5e-9) };
-	struct range size = { rate.low / (messages + 0.5), rate.high / fmax(messages - 0.5, 0) };
+	const struct interval timed = { rate.low * (seconds - 0.5e-9),
+					rate.high * (seconds + 0.5e-9) };
+	struct interval size = { rate.low / (messages + 0.5), rate.high / fmax(messages - 0.5, 0) };
 
 	/* The time is of one thread, or of half a round trip, and then says something else. */
 	if (timed.low <= size.high && timed.high >= size.low)
-		size = (struct range){ fmax(size.low, timed.low), fmin(size.high, timed.high) };
+		size = (struct interval){ fmax(size.low, timed.low), fmin(size.high, timed.high) };
 	return stated >= size.low && stated <= size.high ? stated : roundest(size);
 }
 
@@ -145,7 +145,7 @@ static bool rates_agree(const double *values, double gbps)
 		 values[FIELD_BUS_RATE] / 1e9 > 2 * (gbps + rounding));
 }
 
-static enum row_kind make_row(double *values, double stated_bytes, struct row *row)
+static enum row_kind make_row(double *values, double stated_bytes, struct log_row *row)
 {
 	if (isnan(values[FIELD_BYTES]) && values[FIELD_RATE] > 0)
 		values[FIELD_BYTES] = message_bytes(values, stated_bytes);
@@ -175,12 +175,12 @@ static bool starts_with_digit(const struct words *words, size_t at)
 }
 
 enum row_kind columns_read(const struct columns *columns, struct words *words, double stated_bytes,
-			   struct row *row)
+			   struct log_row *row)
 {
 	const struct log_format *format = columns->format;
 	double values[FIELD_COUNT];
 
-	*row = (struct row){ 0 };
+	*row = (struct log_row){ 0 };
 	if (words->count <= columns->prefix)
 		return ROW_NONE;
 	words_splice(words, 0, columns->prefix, 0, NULL);

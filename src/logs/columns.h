@@ -12,7 +12,7 @@ struct columns {
 	const char *unit;
 };
 
-struct row {
+struct log_row {
 	struct figure figure; /* the batch is 0 if no column has it */
 	double bus_gbps;      /* NAN for the same reason */
 	bool has_wrong_data;
@@ -34,4 +34,4 @@ bool columns_end_at(const struct columns *columns, const struct words *words);
 
 /* Uses up the words. `stated_bytes` is the size in the table's title, or NAN. */
 enum row_kind columns_read(const struct columns *columns, struct words *words, double stated_bytes,
-			   struct row *row);
+			   struct log_row *row);

@@ -6,7 +6,7 @@
 
 #define TITLE_LIMIT 3
 
-enum field {
+enum log_field {
 	FIELD_NONE, /* a number that is not read */
 	FIELD_BYTES,
 	FIELD_BATCH,
@@ -23,7 +23,7 @@ enum field {
 /* A name that is listed several times stands for its columns in turn. */
 struct heading {
 	const char *name;
-	enum field field;
+	enum log_field field;
 	bool is_first;    /* what comes before it in the header is a timestamp or a rank */
 	double bytes;     /* a second, in the unit of a rate */
 	const char *unit; /* for the reader: the column that gives the rate, and what it means */

@@ -17,19 +17,28 @@ void omission_add(struct omission *omission, const char *file, size_t line)
 	}
 }
 
+int figure_compare(const void *left, const void *right)
+{
+	const struct figure *a = left;
+	const struct figure *b = right;
+
+	if (a->batch != b->batch)
+		return a->batch < b->batch ? -1 : 1;
+	return (a->bytes > b->bytes) - (a->bytes < b->bytes);
+}
+
 /* Where the figure's batch and size are in the source, or would be. */
-static size_t position(const struct source *source, const struct figure *figure, bool *found)
+static size_t position(const struct log_table *source, const struct figure *figure, bool *found)
 {
 	size_t low = 0;
 
 	*found = false;
 	for (size_t high = source->count; low < high;) {
 		const size_t middle = (low + high) / 2;
-		const struct figure *other = &source->figures[middle];
+		const int order = figure_compare(&source->figures[middle], figure);
 
-		*found |= other->batch == figure->batch && other->bytes == figure->bytes;
-		if (other->batch != figure->batch ? other->batch < figure->batch
-						  : other->bytes < figure->bytes)
+		*found |= order == 0;
+		if (order < 0)
 			low = middle + 1;
 		else
 			high = middle;
@@ -37,7 +46,7 @@ static size_t position(const struct source *source, const struct figure *figure,
 	return low;
 }
 
-void source_add_figure(struct source *source, struct figure figure)
+void source_add_figure(struct log_table *source, struct figure figure)
 {
 	bool found;
 	const size_t at = position(source, &figure, &found);
@@ -55,7 +64,7 @@ void source_add_figure(struct source *source, struct figure figure)
 	source->figures[at] = figure;
 }
 
-static bool is_same_test(const struct source *a, const struct source *b)
+static bool is_same_test(const struct log_table *a, const struct log_table *b)
 {
 	return a->format == b->format && a->unit == b->unit && a->tool == b->tool &&
 	       a->links == b->links && a->is_gathered == b->is_gathered &&
@@ -63,7 +72,7 @@ static bool is_same_test(const struct source *a, const struct source *b)
 	       !strcmp(a->detail, b->detail);
 }
 
-static bool includes(const struct source *whole, const struct source *part)
+static bool includes(const struct log_table *whole, const struct log_table *part)
 {
 	for (size_t i = 0; i < part->count; i++) {
 		bool found;
@@ -75,9 +84,9 @@ static bool includes(const struct source *whole, const struct source *part)
 	return whole->varies || !part->varies;
 }
 
-void log_add_table(struct log *log, struct source *table)
+void log_add_table(struct log *log, struct log_table *table)
 {
-	struct source *home = NULL;
+	struct log_table *home = NULL;
 
 	for (size_t i = 0; i < log->count; i++) {
 		bool found;
@@ -109,7 +118,7 @@ void log_add_table(struct log *log, struct source *table)
 
 void log_add_typed(struct log *log, const struct figure *figures, size_t count)
 {
-	struct source typed = { .traffic = 1, .links = 1 };
+	struct log_table typed = { .traffic = 1, .links = 1 };
 
 	for (size_t i = 0; i < count; i++)
 		array_append(typed.figures, typed.count, figures[i]);

@@ -15,7 +15,7 @@ struct omission {
 
 /* Start it zeroed. Each source is sorted by batch and then by size, and has no pair twice. */
 struct log {
-	struct source *sources;
+	struct log_table *sources;
 	size_t count;
 	size_t figures;
 	struct omission zeros;   /* rows with no size or no rate */
@@ -24,16 +24,19 @@ struct log {
 	struct omission excess;  /* where the limit on tables or figures ended the reading */
 };
 
+/* For qsort(): by batch, and then by size. */
+int figure_compare(const void *left, const void *right);
+
 void omission_add(struct omission *omission, const char *file, size_t line);
 
 /* Keeps the source sorted. Of a size that comes again, the slower rate stays. */
-void source_add_figure(struct source *source, struct figure figure);
+void source_add_figure(struct log_table *source, struct figure figure);
 
 /*
  * Runs of one size each, as a loop in a script makes them, are gathered into one source. If the log
  * takes the table's figures, it leaves NULL in their place.
  */
-void log_add_table(struct log *log, struct source *table);
+void log_add_table(struct log *log, struct log_table *table);
 
 /* Adds a source with no tool. Its figures stay in their order, and may repeat a size. */
 void log_add_typed(struct log *log, const struct figure *figures, size_t count);

@@ -26,8 +26,8 @@ struct reader {
 	char titles[LOG_FORMAT_COUNT][TITLE_LIMIT][LINE_LIMIT]; /* the latest of each format */
 	size_t unclaimed[LOG_FORMAT_COUNT]; /* tests that have had their titles, but no header */
 	struct columns columns;
-	struct source table; /* that is being read */
-	struct row fastest;  /* of its rows */
+	struct log_table table; /* that is being read */
+	struct log_row fastest; /* of its rows */
 	struct words words;
 };
 
@@ -56,7 +56,7 @@ static unsigned count_after(const struct reader *reader, const char *key)
 	return count >= 1 && count <= COUNT_LIMIT ? (unsigned)count : 1;
 }
 
-static void add_detail(struct source *table, const char *text)
+static void add_detail(struct log_table *table, const char *text)
 {
 	const size_t used = strlen(table->detail);
 
@@ -66,7 +66,7 @@ static void add_detail(struct source *table, const char *text)
 			 used ? ", " : "", (int)strcspn(text, "\t|"), text);
 }
 
-static void apply_titles(const struct reader *reader, struct source *table)
+static void apply_titles(const struct reader *reader, struct log_table *table)
 {
 	const struct log_format *format = reader->columns.format;
 	const char *detail = in_titles(reader, format->detail);
@@ -91,7 +91,7 @@ static void apply_titles(const struct reader *reader, struct source *table)
 }
 
 /* busbw is a fixed multiple of size over time, which the fastest row gives most exactly. */
-static void apply_bus_rate(struct source *table, const struct row *fastest)
+static void apply_bus_rate(struct log_table *table, const struct log_row *fastest)
 {
 	table->is_collective = !isnan(fastest->bus_gbps);
 	if (fastest->bus_gbps == 0) {
@@ -108,7 +108,7 @@ static void apply_bus_rate(struct source *table, const struct row *fastest)
 /* Further rows under the same header start another table. */
 static void end_table(struct reader *reader)
 {
-	struct source *table = &reader->table;
+	struct log_table *table = &reader->table;
 
 	if (table->count) {
 		table->unit = reader->columns.unit;
@@ -118,8 +118,8 @@ static void end_table(struct reader *reader)
 		log_add_table(reader->log, table);
 	}
 	free(table->figures);
-	*table = (struct source){ 0 };
-	reader->fastest = (struct row){ 0 };
+	*table = (struct log_table){ 0 };
+	reader->fastest = (struct log_row){ 0 };
 }
 
 static void leave_table(struct reader *reader)
@@ -129,17 +129,17 @@ static void leave_table(struct reader *reader)
 }
 
 /* Any two numbers look like a row of two columns, so there the sizes must go on rising. */
-static bool is_stray(const struct reader *reader, const struct row *row)
+static bool is_stray(const struct reader *reader, const struct log_row *row)
 {
-	const struct source *table = &reader->table;
+	const struct log_table *table = &reader->table;
 
 	return reader->columns.count == 2 && table->count &&
 	       row->figure.bytes < table->figures[table->count - 1].bytes;
 }
 
-static void add_row(struct reader *reader, struct row row)
+static void add_row(struct reader *reader, struct log_row row)
 {
-	struct source *table = &reader->table;
+	struct log_table *table = &reader->table;
 
 	row.figure.batch = row.figure.batch ? row.figure.batch : reader->batch;
 	/* The size is worked out anew for each row, and may differ in its last digits. */
@@ -165,24 +165,15 @@ static void add_row(struct reader *reader, struct row row)
 static void read_row(struct reader *reader)
 {
 	const double stated_bytes = number_after(reader, reader->columns.format->bytes);
-	struct row row;
+	struct log_row row;
+	const enum row_kind kind =
+		columns_read(&reader->columns, &reader->words, stated_bytes, &row);
 
-	switch (columns_read(&reader->columns, &reader->words, stated_bytes, &row)) {
-	case ROW_MEASURED:
-		if (is_stray(reader, &row))
-			omission_add(&reader->log->spoiled, reader->name, reader->line);
-		else
-			add_row(reader, row);
-		break;
-	case ROW_ZERO:
-		omission_add(&reader->log->zeros, reader->name, reader->line);
-		break;
-	case ROW_SPOILED:
-		omission_add(&reader->log->spoiled, reader->name, reader->line);
-		break;
-	case ROW_NONE:
-		break;
-	}
+	if (kind == ROW_MEASURED && !is_stray(reader, &row))
+		add_row(reader, row);
+	else if (kind != ROW_NONE)
+		omission_add(kind == ROW_ZERO ? &reader->log->zeros : &reader->log->spoiled,
+			     reader->name, reader->line);
 }
 
 static void keep_only(struct words *words, bool numbers)

@@ -13,7 +13,7 @@ struct figure {
 	double gbps;
 };
 
-struct source {
+struct log_table {
 	struct figure *figures;
 	size_t count;
 

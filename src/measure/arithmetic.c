@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "gpu/module.h"
 
 #define FIRST_STEPS 256
@@ -213,19 +213,18 @@ static int blame_sms(const struct arithmetic *work, struct error *err)
 {
 	const struct sm_score *sms = work->score->sms;
 	const struct sm_score *worst = sms;
-	char others[NAMED_SMS * sizeof(", SM 1024")] = "";
+	autofree char *others = NULL;
 	unsigned count = 0;
 
 	for (const struct sm_score *sm = sms; sm < sms + SM_LIMIT; sm++)
 		worst = sm->wrong > worst->wrong ? sm : worst;
 	for (const struct sm_score *sm = sms; sm < sms + SM_LIMIT; sm++)
 		if (sm->wrong && sm != worst && ++count <= NAMED_SMS)
-			snprintf(others + strlen(others), sizeof(others) - strlen(others),
-				 "%s SM %td", count > 1 ? "," : "", sm - sms);
+			text_add(&others, ", ", "SM %td", sm - sms);
 	return fail_as(err, ERROR_FROM(STATUS_CORRUPT, SOURCE_ARITHMETIC, work->score->wrong),
 		       "SM %td gave a wrong %s result in %" PRIu64 " of %" PRIu64 " runs%s%s%s",
 		       worst - sms, kind_name(work->product->kind), worst->wrong, worst->runs,
-		       count ? "; also wrong were" : "", others,
+		       count ? "; also wrong were " : "", count ? others : "",
 		       count > NAMED_SMS ? " and more" : "");
 }
 
@@ -244,6 +243,6 @@ int arithmetic_verify(const struct arithmetic *work, struct error *err)
 		       exact ? ERROR_FROM(STATUS_CORRUPT, SOURCE_ARITHMETIC, score->wrong_alike)
 			     : ERROR_FROM(STATUS_ERROR, SOURCE_NONE, 0),
 		       "in %" PRIu64 " run%s the SMs agreed on a %s result that is not the host's",
-		       score->wrong_alike, score->wrong_alike == 1 ? "" : "s",
+		       score->wrong_alike, plural((double)score->wrong_alike),
 		       kind_name(work->product->kind));
 }

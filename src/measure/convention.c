@@ -1,11 +1,11 @@
 #include "measure/convention.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "gpu/buffer.h"
 #include "measure/launch.h"
 #include "measure/pattern.h"
@@ -290,42 +290,34 @@ int convention_settle(struct gpu *gpu, const struct kernel *named, struct error 
 	return 0;
 }
 
-static void put_argument(FILE *out, const struct convention *convention,
-			 const struct argument *argument)
-{
-	if (argument->role == ARGUMENT_VALUE)
-		fprintf(out, "%.15g", argument->value);
-	else if (argument->role != ARGUMENT_COUNT)
-		fputs(argument_names[argument->role], out);
-	else if (convention->element == 1)
-		fprintf(out, "%u-bit count of bytes", 8 * argument->bytes);
-	else
-		fprintf(out, "%u-bit count of %u-byte elements", 8 * argument->bytes,
-			convention->element);
-}
-
 char *convention_words(const struct kernel *kernel, unsigned threads)
 {
 	const struct convention *convention = &kernel->convention;
+	autofree char *list = NULL;
 	char *text = NULL;
-	size_t size;
-	FILE *out = allocated(open_memstream(&text, &size));
 
-	for (size_t i = 0; i < convention->count; i++) {
-		fputs(i ? ", " : "(", out);
-		put_argument(out, convention, &convention->arguments[i]);
+	array_each(argument, convention->arguments, convention->count) {
+		if (argument->role == ARGUMENT_VALUE)
+			text_add(&list, ", ", "%.15g", argument->value);
+		else if (argument->role != ARGUMENT_COUNT)
+			text_add(&list, ", ", "%s", argument_names[argument->role]);
+		else if (convention->element == 1)
+			text_add(&list, ", ", "%u-bit count of bytes", 8 * argument->bytes);
+		else
+			text_add(&list, ", ", "%u-bit count of %u-byte elements",
+				 8 * argument->bytes, convention->element);
 	}
 	if (convention->loops)
-		fputs("), as a loop on a grid that fills the GPU", out);
+		text_add(&text, "", "(%s), as a loop on a grid that fills the GPU", list);
 	else
-		fprintf(out, "), with a block of %u threads for each %s", threads,
+		text_add(
+			&text, "", "(%s), with a block of %u threads for each %s", list, threads,
 			format_size((uint64_t)convention->tile * threads / convention->tile_threads)
 				.text);
 	if (convention->shared)
-		fprintf(out, " and %s of dynamic shared memory",
-			format_size(convention->shared).text);
+		text_add(&text, " ", "and %s of dynamic shared memory",
+			 format_size(convention->shared).text);
 	if (convention->shared == USUAL_SHARED_BYTES)
-		fputs(" (--launch shared=BYTES gives it less)", out);
-	fclose(out);
-	return allocated(text);
+		text_add(&text, " ", "(--launch shared=BYTES gives it less)");
+	return text;
 }

@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "gpu/health.h"
-#include "measure/timing.h"
+#include "measure/measure.h"
 
 #define ROUNDS 8
 #define CLOCK_SECONDS 0.06
@@ -21,9 +21,8 @@ int load_observe(const struct transfer *transfer, double seconds, void (*observe
 	    timing_warm_up(&flight, round, &schedule, err) < 0)
 		return -1;
 	for (unsigned i = 0; i < ROUNDS; i++) {
-		for (unsigned repeat = 0; repeat < schedule.repeats; repeat++)
-			if (flight_submit(&flight, err) < 0)
-				return -1;
+		if (flight_repeat(&flight, schedule.repeats, err) < 0)
+			return -1;
 		if (i >= ROUNDS / 2)
 			observe(context);
 		if (CU(err, cuStreamSynchronize(flight.stream)) < 0)

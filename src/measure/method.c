@@ -24,18 +24,31 @@ int flight_open(struct flight *flight, const struct transfer *transfer, struct p
 	if (gpu_enter(transfer->gpu, err) < 0)
 		return -1;
 	*flight = (struct flight){ .transfer = transfer, .pattern = pattern, .stream = stream };
+	flight->state = method->state_bytes ? xcalloc(1, method->state_bytes) : NULL;
 	return method->prepare ? method->prepare(flight, err) : 0;
 }
 
 int flight_submit(struct flight *flight, struct error *err)
 {
-	return flight->transfer->means.method->submit(flight, err);
+	const struct method *method = flight->transfer->means.method;
+
+	return method->submit ? method->submit(flight, err)
+			      : flight_each_block(flight, method->submit_block, err);
+}
+
+int flight_repeat(struct flight *flight, unsigned times, struct error *err)
+{
+	while (times--)
+		if (flight_submit(flight, err) < 0)
+			return -1;
+	return 0;
 }
 
 void flight_close(struct flight *flight)
 {
 	if (flight->transfer && flight->transfer->means.method->release)
 		flight->transfer->means.method->release(flight);
+	free(flight->state);
 	*flight = (struct flight){ 0 };
 }
 

@@ -8,19 +8,25 @@ struct flight {
 	const struct transfer *transfer;
 	struct pattern pattern; /* what the source holds, or what a write delivers */
 	CUstream stream;
-	void *state; /* the method's own */
+	void *state; /* the method's own; the flight frees it */
 };
+
+typedef int block_work(const struct flight *flight, struct place dst, struct place src,
+		       struct error *err);
 
 /* Each hook runs with the context of the transfer's GPU current. */
 struct method {
 	const char *name;
 	bool copies_rows;
+	size_t state_bytes; /* the flight starts with so many zeros as its state */
 	/* Once, untimed. May be absent. STATUS_SKIPPED says that the method cannot do this. */
 	int (*prepare)(struct flight *flight, struct error *err);
 	/* Untimed, before a series of submissions that are each waited for. May be absent. */
 	int (*begin)(struct flight *flight, struct error *err);
 	/* Queues the transfer once, without waiting for it. */
 	int (*submit)(struct flight *flight, struct error *err);
+	/* In place of that, for a method that takes one block at a time. */
+	block_work *submit_block;
 	/* Waits for the latest submission. Absent if waiting for the stream does that. */
 	int (*wait)(struct flight *flight, struct error *err);
 	/* After the series, even if begin failed. May be absent. */
@@ -49,6 +55,7 @@ int method_driver_rows(struct place dst, struct place src, uint64_t bytes, struc
 int flight_open(struct flight *flight, const struct transfer *transfer, struct pattern pattern,
 		CUstream stream, struct error *err);
 int flight_submit(struct flight *flight, struct error *err);
+int flight_repeat(struct flight *flight, unsigned times, struct error *err);
 void flight_close(struct flight *flight);
 
 /*
@@ -59,9 +66,7 @@ int flight_begin(struct flight *flight, struct error *err);
 int flight_wait(struct flight *flight, struct error *err);
 void flight_end(struct flight *flight);
 
-/* For a method that takes one block at a time. Stops at the first failure. */
-typedef int block_work(const struct flight *flight, struct place dst, struct place src,
-		       struct error *err);
+/* Stops at the first failure. */
 int flight_each_block(const struct flight *flight, block_work *work, struct error *err);
 
 /* Reads a name as --method takes it. */

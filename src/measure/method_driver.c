@@ -1,4 +1,5 @@
-/* The driver's own copy call. It picks a copy engine or a kernel of its own, and does not say. */
+/* The driver's own copy calls. It picks a copy engine or a kernel of its own, and does not say. */
+#include "base/alloc.h"
 #include "measure/method.h"
 
 int method_driver_copy(struct place dst, struct place src, uint64_t bytes, CUstream stream,
@@ -45,13 +46,37 @@ static int copy_block(const struct flight *flight, struct place dst, struct plac
 	return method_driver_copy(dst, src, transfer->bytes, flight->stream, err);
 }
 
-static int submit(struct flight *flight, struct error *err)
-{
-	return flight_each_block(flight, copy_block, err);
-}
-
 const struct method method_driver = {
 	.name = "driver",
 	.copies_rows = true,
-	.submit = submit,
+	.submit_block = copy_block,
 };
+
+static int prepare_batch(struct flight *flight, struct error *err)
+{
+	if (!cu.cuMemcpyBatchAsync && !cu.cuMemcpyBatchAsync_v2)
+		return fail(err, STATUS_SKIPPED, "cuMemcpyBatchAsync needs driver R570 or newer");
+	flight->state = xcalloc(3 * transfer_batch(flight->transfer), sizeof(uint64_t));
+	return 0;
+}
+
+static int submit_batch(struct flight *flight, struct error *err)
+{
+	const size_t count = transfer_batch(flight->transfer);
+	CUmemcpyAttributes attributes = { .srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM };
+	CUdeviceptr *dsts = flight->state;
+	size_t *sizes = (size_t *)flight->state + 2 * count;
+	size_t first = 0;
+	size_t failed;
+
+	transfer_write_arrays(flight->transfer, flight->state);
+	if (cu.cuMemcpyBatchAsync_v2)
+		return CU(err, cuMemcpyBatchAsync_v2(dsts, dsts + count, sizes, count, &attributes,
+						     &first, 1, flight->stream));
+	return CU(err, cuMemcpyBatchAsync(dsts, dsts + count, sizes, count, &attributes, &first, 1,
+					  &failed, flight->stream));
+}
+
+const struct method method_batch = { .name = "batch",
+				     .prepare = prepare_batch,
+				     .submit = submit_batch };

@@ -1,9 +1,8 @@
 /* The functions of libgpusol. A batch is one list, whose upload is part of the submission. */
-#include "base/alloc.h"
 #include "lib/gpusol.h"
 #include "measure/method.h"
 
-struct state {
+struct lib_state {
 	gpusol *library;
 	struct buffer on_host; /* the three arrays of a list, one after another */
 	struct buffer on_device;
@@ -17,11 +16,6 @@ static int check(int result, struct error *err)
 		    "libgpusol: %s", gpusol_strerror(result));
 }
 
-static void *pointer(CUdeviceptr address)
-{
-	return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
-}
-
 static bool is_list(const struct transfer *transfer)
 {
 	return transfer_batch(transfer) > 1 && !transfer->rows.pitch;
@@ -31,12 +25,8 @@ static int prepare(struct flight *flight, struct error *err)
 {
 	const struct transfer *transfer = flight->transfer;
 	uint64_t list_bytes = 3 * sizeof(uint64_t) * transfer_batch(transfer);
-	struct state *state = xcalloc(1, sizeof(*state));
+	struct lib_state *state = flight->state;
 
-	flight->state = state;
-	if (transfer->src.buffer->memory == MEMORY_PAGEABLE ||
-	    transfer->dst.buffer->memory == MEMORY_PAGEABLE)
-		return fail(err, STATUS_SKIPPED, "a kernel cannot reach pageable memory");
 	if (is_list(transfer) &&
 	    (buffer_alloc_pinned(&state->on_host, transfer->gpu, list_bytes, err) < 0 ||
 	     buffer_alloc(&state->on_device, transfer->gpu, list_bytes, err) < 0))
@@ -48,10 +38,10 @@ static int copy_block(const struct flight *flight, struct place dst, struct plac
 		      struct error *err)
 {
 	const struct transfer *transfer = flight->transfer;
-	gpusol *library = ((const struct state *)flight->state)->library;
+	gpusol *library = ((const struct lib_state *)flight->state)->library;
 	struct pitch rows = transfer->rows;
-	void *to = pointer(place_address(dst));
-	const void *from = pointer(place_address(src));
+	void *to = address_pointer(place_address(dst));
+	const void *from = address_pointer(place_address(src));
 
 	return check(rows.pitch
 			     ? gpusol_copy_2d(library, to, rows.pitch, from, rows.pitch, rows.width,
@@ -63,40 +53,36 @@ static int copy_block(const struct flight *flight, struct place dst, struct plac
 static int submit(struct flight *flight, struct error *err)
 {
 	const struct transfer *transfer = flight->transfer;
-	const struct state *state = flight->state;
+	const struct lib_state *state = flight->state;
 	size_t count = transfer_batch(transfer);
 	uint64_t *list = (void *)state->on_host.host;
 	CUdeviceptr at = state->on_device.address;
 
 	if (!is_list(transfer))
 		return flight_each_block(flight, copy_block, err);
-	for (size_t i = 0; i < count; i++) {
-		list[i] = place_address(place_after(transfer->dst, transfer->blocks[i].dst));
-		list[count + i] =
-			place_address(place_after(transfer->src, transfer->blocks[i].src));
-		list[2 * count + i] = transfer->bytes;
-	}
+	transfer_write_arrays(transfer, list);
 	if (CU(err, cuMemcpyHtoDAsync_v2(at, list, 3 * count * sizeof(*list), flight->stream)) < 0)
 		return -1;
-	return check(
-		gpusol_copy_list(state->library, pointer(at), pointer(at + count * sizeof(*list)),
-				 pointer(at + 2 * count * sizeof(*list)), count, flight->stream),
-		err);
+	return check(gpusol_copy_list(state->library, address_pointer(at),
+				      address_pointer(at + count * sizeof(*list)),
+				      address_pointer(at + 2 * count * sizeof(*list)), count,
+				      flight->stream),
+		     err);
 }
 
 static void release(struct flight *flight)
 {
-	struct state *state = flight->state;
+	struct lib_state *state = flight->state;
 
 	gpusol_close(state->library);
 	buffer_free(&state->on_host);
 	buffer_free(&state->on_device);
-	free(state);
 }
 
 const struct method method_lib = {
 	.name = "lib",
 	.copies_rows = true,
+	.state_bytes = sizeof(struct lib_state),
 	.prepare = prepare,
 	.submit = submit,
 	.release = release,

@@ -1,5 +1,4 @@
 /* One kernel that copies the whole list. */
-#include "base/alloc.h"
 #include "measure/method.h"
 #include "measure/worklist.h"
 
@@ -9,7 +8,7 @@
  */
 #define FEW_PIECES_PER_SM 64
 
-struct state {
+struct list_state {
 	struct worklist list;
 	struct buffer uploaded;
 };
@@ -17,10 +16,9 @@ struct state {
 static int prepare(struct flight *flight, struct error *err)
 {
 	struct gpu *gpu = flight->transfer->gpu;
-	struct state *state = xcalloc(1, sizeof(*state));
+	struct list_state *state = flight->state;
 	struct worklist *list = &state->list;
 
-	flight->state = state;
 	if (worklist_open(list, flight->transfer, "list", err) < 0)
 		return -1;
 	worklist_divide(list,
@@ -35,9 +33,9 @@ static int prepare(struct flight *flight, struct error *err)
 
 static int submit(struct flight *flight, struct error *err)
 {
-	struct state *state = flight->state;
+	struct list_state *state = flight->state;
 	struct worklist *list = &state->list;
-	struct entry *first = worklist_write(list, flight->transfer);
+	struct list_entry *first = worklist_write(list, flight->transfer);
 	void *parameters[] = { WORKLIST_PARAMETERS(list), &first->dst, &first->src };
 
 	if (state->uploaded.bytes &&
@@ -50,15 +48,15 @@ static int submit(struct flight *flight, struct error *err)
 
 static void release(struct flight *flight)
 {
-	struct state *state = flight->state;
+	struct list_state *state = flight->state;
 
 	buffer_free(&state->uploaded);
-	worklist_close(&state->list);
-	free(state);
+	buffer_free(&state->list.entries);
 }
 
 const struct method method_list = {
 	.name = "ptx:list",
+	.state_bytes = sizeof(struct list_state),
 	.prepare = prepare,
 	.submit = submit,
 	.release = release,

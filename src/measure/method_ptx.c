@@ -1,5 +1,4 @@
 /* A kernel from the catalogue. */
-#include "base/alloc.h"
 #include "measure/method.h"
 
 static struct operands operands_at(const struct flight *flight, struct place dst, struct place src)
@@ -20,7 +19,6 @@ static int prepare(struct flight *flight, struct error *err)
 	const struct kernel *kernel = transfer->means.kernel;
 	struct operands operands = operands_at(flight, transfer->dst, transfer->src);
 
-	flight->state = xcalloc(1, sizeof(struct launch));
 	if (operands.dst % kernel->align != operands.src % kernel->align)
 		return fail(err, STATUS_SKIPPED,
 			    "%s needs offsets that are alike modulo %u; ptx:shift16 takes any",
@@ -36,19 +34,9 @@ static int launch_block(const struct flight *flight, struct place dst, struct pl
 	return launch_submit(flight->state, &operands, flight->stream, err);
 }
 
-static int submit(struct flight *flight, struct error *err)
-{
-	return flight_each_block(flight, launch_block, err);
-}
-
-static void release(struct flight *flight)
-{
-	free(flight->state);
-}
-
 const struct method method_ptx = {
 	.name = "ptx",
+	.state_bytes = sizeof(struct launch),
 	.prepare = prepare,
-	.submit = submit,
-	.release = release,
+	.submit_block = launch_block,
 };

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "measure/mailbox.h"
 #include "measure/method.h"
@@ -16,7 +15,7 @@
 /* A wait that lasts longer lets other threads run, and asks whether the kernel has crashed. */
 #define SPIN_SECONDS 1e-3
 
-struct state {
+struct resident {
 	struct worklist list;
 	struct buffer pinned;
 	struct buffer relay; /* and after it, room for the list */
@@ -62,9 +61,8 @@ static int size_grid(struct worklist *list, const struct transfer *transfer, str
 static int prepare(struct flight *flight, struct error *err)
 {
 	const struct transfer *transfer = flight->transfer;
-	struct state *state = xcalloc(1, sizeof(*state));
+	struct resident *state = flight->state;
 
-	flight->state = state;
 	if (!transfer->blocks)
 		return fail(err, STATUS_SKIPPED,
 			    "events cannot time a resident kernel; gpusol sweep measures it");
@@ -84,7 +82,7 @@ static int prepare(struct flight *flight, struct error *err)
 static int await(const struct flight *flight, const _Atomic uint64_t *word, uint64_t value,
 		 struct error *err)
 {
-	const struct state *state = flight->state;
+	const struct resident *state = flight->state;
 	double pause = clock_seconds() + SPIN_SECONDS;
 
 	for (unsigned spins = 1; *word != value; spins++) {
@@ -117,7 +115,7 @@ static bool is_worth_staging(const struct worklist *list)
 static int begin(struct flight *flight, struct error *err)
 {
 	static const char zeros[RELAY_BYTES];
-	struct state *state = flight->state;
+	struct resident *state = flight->state;
 	uint64_t patience = PATIENCE_SECONDS * UINT64_C(1000000000);
 	CUdeviceptr staging =
 		is_worth_staging(&state->list) ? state->relay.address + RELAY_BYTES : 0;
@@ -143,8 +141,8 @@ static int begin(struct flight *flight, struct error *err)
 
 static int submit(struct flight *flight, struct error *err)
 {
-	struct state *state = flight->state;
-	const struct entry *first = worklist_write(&state->list, flight->transfer);
+	struct resident *state = flight->state;
+	const struct list_entry *first = worklist_write(&state->list, flight->transfer);
 
 	(void)err;
 	state->turn = state->turn % MAILBOX_TURNS + 1;
@@ -157,14 +155,14 @@ static int submit(struct flight *flight, struct error *err)
 
 static int wait_for_answer(struct flight *flight, struct error *err)
 {
-	const struct state *state = flight->state;
+	const struct resident *state = flight->state;
 
 	return await(flight, &state->mailbox->answered, state->turn, err);
 }
 
 static void end(struct flight *flight)
 {
-	struct state *state = flight->state;
+	struct resident *state = flight->state;
 	struct error ignored = { 0 };
 
 	if (!state->launched)
@@ -177,16 +175,16 @@ static void end(struct flight *flight)
 
 static void release(struct flight *flight)
 {
-	struct state *state = flight->state;
+	struct resident *state = flight->state;
 
 	buffer_free(&state->pinned);
 	buffer_free(&state->relay);
-	worklist_close(&state->list);
-	free(state);
+	buffer_free(&state->list.entries);
 }
 
 const struct method method_resident = {
 	.name = "ptx:resident",
+	.state_bytes = sizeof(struct resident),
 	.prepare = prepare,
 	.begin = begin,
 	.submit = submit,

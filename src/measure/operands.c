@@ -14,7 +14,7 @@
  * How tensor cores round is not specified, so their operands are integers, and nothing is rounded.
  * They keep 23 bits after the leading one, but only 13 in fp8. One of those is left spare.
  */
-static const struct format {
+static const struct number_format {
 	const char *name;
 	int exponent_bits, mantissa_bits;
 	double start;
@@ -99,18 +99,18 @@ double product_peak(const struct product *product, const struct device *device)
 	return NAN;
 }
 
-static size_t bytes_of(const struct format *format)
+static size_t bytes_of(const struct number_format *format)
 {
 	return (size_t)(1 + format->exponent_bits + format->mantissa_bits) / 8;
 }
 
-static int bias_of(const struct format *format)
+static int bias_of(const struct number_format *format)
 {
 	return (1 << (format->exponent_bits - 1)) - 1;
 }
 
 /* `size` is above 0, and the format can hold it exactly. */
-static uint64_t encode(const struct format *format, bool negative, double size)
+static uint64_t encode(const struct number_format *format, bool negative, double size)
 {
 	int exponent = ilogb(size);
 	uint64_t mantissa = (uint64_t)ldexp(ldexp(size, -exponent) - 1, format->mantissa_bits);
@@ -120,7 +120,7 @@ static uint64_t encode(const struct format *format, bool negative, double size)
 	return top << format->mantissa_bits | mantissa;
 }
 
-static double decode(const struct format *format, uint64_t bits)
+static double decode(const struct number_format *format, uint64_t bits)
 {
 	uint64_t one = UINT64_C(1) << format->mantissa_bits;
 	uint64_t top = bits >> format->mantissa_bits;
@@ -133,7 +133,7 @@ static double decode(const struct format *format, uint64_t bits)
 /* The random bytes become operands in place. Host and GPU are both little-endian. */
 void operands_fill(const struct product *product, void *operands)
 {
-	const struct format *format = &formats[product->kind];
+	const struct number_format *format = &formats[product->kind];
 	size_t bytes = bytes_of(format);
 
 	pattern_fill(pattern_new(), operands, OPERAND_BYTES);
@@ -168,8 +168,9 @@ static double dot(enum kind kind, double sum, const double *a, const double *b, 
 
 uint64_t operands_digest(const struct product *product, const void *operands)
 {
-	const struct format *format = &formats[product->kind];
-	const struct format *of_sums = &formats[product->kind == KIND_FP64 ? KIND_FP64 : KIND_FP32];
+	const struct number_format *format = &formats[product->kind];
+	const struct number_format *of_sums =
+		&formats[product->kind == KIND_FP64 ? KIND_FP64 : KIND_FP32];
 	size_t depth = product->depth;
 	size_t count = (product->rows + product->columns) * depth;
 	autofree double *values = xcalloc(count, sizeof(*values));

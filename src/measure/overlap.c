@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "measure/events.h"
-#include "measure/timing.h"
+#include "measure/measure.h"
 #include "measure/verify.h"
 
 /* Samples that are queued ahead, so that the GPU never waits for the host. */
@@ -13,7 +13,7 @@
 
 /* A lane that is kept busy. Sample n lies between the events n and n + 1 of a ring. */
 struct runner {
-	struct lane *lane;
+	struct overlap_lane *lane;
 	CUstream stream;
 	struct flight flight;
 	struct schedule schedule;
@@ -66,13 +66,10 @@ static int top_up(struct runner *runner, struct error *err)
 {
 	if (!runner->queued && CU(err, cuEventRecord(event_at(runner, 0), runner->stream)) < 0)
 		return -1;
-	while (runner->queued < runner->finished + DEPTH) {
-		for (unsigned i = 0; i < runner->schedule.repeats; i++)
-			if (flight_submit(&runner->flight, err) < 0)
-				return -1;
-		if (CU(err, cuEventRecord(event_at(runner, ++runner->queued), runner->stream)) < 0)
+	while (runner->queued < runner->finished + DEPTH)
+		if (flight_repeat(&runner->flight, runner->schedule.repeats, err) < 0 ||
+		    CU(err, cuEventRecord(event_at(runner, ++runner->queued), runner->stream)) < 0)
 			return -1;
-	}
 	return 0;
 }
 
@@ -142,7 +139,7 @@ static int run(struct race *race, const struct company *others, struct error *er
 	return run_until_met(race, others, err);
 }
 
-int overlap_measure(struct lane *lanes, size_t count, struct sampling sampling,
+int overlap_measure(struct overlap_lane *lanes, size_t count, struct sampling sampling,
 		    const struct company *others, struct error *err)
 {
 	scoped(race_free) struct race race = { .count = count };

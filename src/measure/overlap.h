@@ -8,7 +8,7 @@
 
 #define LANE_LIMIT 2
 
-struct lane {
+struct overlap_lane {
 	struct transfer transfer; /* with its kernel and shape chosen */
 	struct samples samples;
 	struct error outcome; /* of the check of its data */
@@ -24,5 +24,5 @@ struct company {
 #define OVERLAP_MEETINGS 2
 
 /* `others` may be NULL. Fails if the lanes could not be run, and may then have missed meetings. */
-int overlap_measure(struct lane *lanes, size_t count, struct sampling sampling,
+int overlap_measure(struct overlap_lane *lanes, size_t count, struct sampling sampling,
 		    const struct company *others, struct error *err);

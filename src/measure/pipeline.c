@@ -18,7 +18,7 @@ enum {
 	EVENT_MARKS,
 };
 
-enum mark {
+enum job_mark {
 	MARK_READY,
 	MARK_UPLOADED,
 	MARK_STRAYED, /* the legacy stream is ready for a stray kernel */
@@ -40,7 +40,7 @@ struct round {
 };
 
 /* What a thread has to itself. */
-struct runner {
+struct job_thread {
 	struct round *round;
 	const struct pipeline *pipeline;
 	CUstream stream;
@@ -48,7 +48,7 @@ struct runner {
 	struct buffer kept; /* the device memory, where it is allocated once */
 };
 
-static size_t mark_index(unsigned job, enum mark mark)
+static size_t mark_index(unsigned job, enum job_mark mark)
 {
 	return EVENT_MARKS + (size_t)job * MARK_COUNT + mark;
 }
@@ -63,14 +63,14 @@ static int record(const struct pipeline *pipeline, size_t event, CUstream stream
 	return CU(err, cuEventRecord(pipeline->events.items[event], stream));
 }
 
-static int mark(const struct round *round, unsigned job, enum mark which, CUstream stream,
+static int mark(const struct round *round, unsigned job, enum job_mark which, CUstream stream,
 		struct error *err)
 {
 	return round->marked ? record(round->pipeline, mark_index(job, which), stream, err) : 0;
 }
 
 /* A stray kernel stays in order, because the legacy stream takes turns with per-thread ones. */
-static int submit(const struct runner *runner, unsigned job, struct error *err)
+static int submit(const struct job_thread *runner, unsigned job, struct error *err)
 {
 	const struct pipeline *pipeline = runner->pipeline;
 	const struct workload_data *data = &pipeline->data;
@@ -96,7 +96,7 @@ static int submit(const struct runner *runner, unsigned job, struct error *err)
  * On the legacy stream, another thread's work could get between a stage and the event that marks
  * its end. The lock prevents that, and is held only for calls that do not wait for the GPU.
  */
-static int submit_in_order(const struct runner *runner, unsigned job, struct error *err)
+static int submit_in_order(const struct job_thread *runner, unsigned job, struct error *err)
 {
 	const struct scenario *scenario = runner->pipeline->scenario;
 
@@ -111,7 +111,7 @@ static int submit_in_order(const struct runner *runner, unsigned job, struct err
 }
 
 /* Even after a failure it waits and frees, so that nothing is in flight when the buffers go. */
-static int allocate_and_run(struct runner *runner, unsigned job, struct error *err)
+static int allocate_and_run(struct job_thread *runner, unsigned job, struct error *err)
 {
 	const enum allocation allocation = runner->pipeline->scenario->allocation;
 	const uint64_t bytes = runner->device.bytes;
@@ -130,7 +130,7 @@ static int allocate_and_run(struct runner *runner, unsigned job, struct error *e
 	return err->status == STATUS_OK ? 0 : -1;
 }
 
-static int run_job(struct runner *runner, unsigned job, struct error *err)
+static int run_job(struct job_thread *runner, unsigned job, struct error *err)
 {
 	TEMP_FAILURE_RETRY(sem_wait(&runner->round->admission));
 
@@ -140,14 +140,14 @@ static int run_job(struct runner *runner, unsigned job, struct error *err)
 	return result;
 }
 
-static int runner_open(struct runner *runner, struct round *round, struct error *err)
+static int runner_open(struct job_thread *runner, struct round *round, struct error *err)
 {
 	const struct pipeline *pipeline = round->pipeline;
 	const struct scenario *scenario = pipeline->scenario;
 	struct gpu *gpu = pipeline->data.host->gpu;
 	const uint64_t bytes = pipeline->data.workload->bytes;
 
-	*runner = (struct runner){ .round = round, .pipeline = pipeline };
+	*runner = (struct job_thread){ .round = round, .pipeline = pipeline };
 	if (scenario->allocation == ALLOCATE_ONCE &&
 	    buffer_alloc(&runner->kept, gpu, bytes, err) < 0)
 		return -1;
@@ -160,7 +160,7 @@ static int runner_open(struct runner *runner, struct round *round, struct error 
 	return 0;
 }
 
-static void runner_close(struct runner *runner)
+static void runner_close(struct job_thread *runner)
 {
 	if (runner->stream && runner->pipeline->scenario->streams == STREAM_EXPLICIT)
 		cu.cuStreamDestroy_v2(runner->stream);
@@ -182,7 +182,7 @@ static int play(const struct teammate *self, struct error *err)
 {
 	struct round *round = self->context;
 	const struct workload_data *data = &round->pipeline->data;
-	scoped(runner_close) struct runner runner = { 0 };
+	scoped(runner_close) struct job_thread runner = { 0 };
 
 	/* A first job pays for the new stream. Its result must not pass for that of the timed one.
 	 */
@@ -214,8 +214,8 @@ static int visit_all(struct round *round, result_visitor *visit, struct error *e
 
 static int read_span(const struct round *round, struct span *span, struct error *err)
 {
-	static const enum mark bounds[] = { MARK_READY, MARK_UPLOADED, MARK_COMPUTED,
-					    MARK_DOWNLOADED };
+	static const enum job_mark bounds[] = { MARK_READY, MARK_UPLOADED, MARK_COMPUTED,
+						MARK_DOWNLOADED };
 	const struct pipeline *pipeline = round->pipeline;
 	const bool stray = span->stage == STAGE_KERNEL && is_stray(pipeline, span->job);
 	const size_t ready = mark_index(span->job, stray ? MARK_STRAYED : bounds[span->stage]);
@@ -236,11 +236,10 @@ static int run_round(struct round *round, double *seconds, struct error *err)
 	if (visit_all(round, workload_poison, err) < 0)
 		return -1;
 	sem_init(&round->admission, 0, pipeline->data.workload->concurrent);
-	pthread_mutex_init(&round->legacy_order, NULL);
+	round->legacy_order = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 
 	int result = team_run(pipeline->site, round->threads, play, round, err);
 
-	pthread_mutex_destroy(&round->legacy_order);
 	sem_destroy(&round->admission);
 	if (result < 0 || visit_all(round, workload_check, err) < 0)
 		return -1;

@@ -60,18 +60,12 @@ int rma_open(struct rma *rma, unsigned lanes, struct error *err)
 	return 0;
 }
 
-static void *pointer_to(struct place place)
-{
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): UCX takes a GPU's address as a pointer */
-	return (void *)(uintptr_t)place_address(place);
-}
-
 int rma_register(struct rma *rma, const struct buffer *pool, struct error *err)
 {
 	const ucp_mem_map_params_t range = {
 		.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH |
 			      UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE,
-		.address = pointer_to((struct place){ .buffer = pool }),
+		.address = address_pointer(pool->address),
 		.length = pool->bytes,
 		.memory_type = rma->on_gpu ? UCS_MEMORY_TYPE_CUDA : UCS_MEMORY_TYPE_HOST,
 	};
@@ -224,87 +218,47 @@ static int prepare(struct flight *flight, struct error *err)
 	return 0;
 }
 
-static int put_block(const struct flight *flight, struct place dst, struct place src,
-		     struct error *err)
+static int start_block(const struct flight *flight, struct place dst, struct place src,
+		       struct error *err)
 {
 	struct batch *batch = flight->state;
+	const struct rma_lane *lane = batch->lane;
+	const uint64_t bytes = flight->transfer->bytes;
+	const CUdeviceptr to = place_address(dst), from = place_address(src);
 
 	(void)err;
 	batch->results[batch->count++] =
-		ucx.ucp_put_nbx(batch->lane->endpoint, pointer_to(src), flight->transfer->bytes,
-				place_address(dst), batch->lane->key, &batch->wishes);
-	return 0;
-}
-
-static int get_block(const struct flight *flight, struct place dst, struct place src,
-		     struct error *err)
-{
-	struct batch *batch = flight->state;
-
-	(void)err;
-	batch->results[batch->count++] =
-		ucx.ucp_get_nbx(batch->lane->endpoint, pointer_to(dst), flight->transfer->bytes,
-				place_address(src), batch->lane->key, &batch->wishes);
-	return 0;
-}
-
-static int submit_puts(struct flight *flight, struct error *err)
-{
-	return flight_each_block(flight, put_block, err);
-}
-
-static int submit_gets(struct flight *flight, struct error *err)
-{
-	return flight_each_block(flight, get_block, err);
-}
-
-static int await_blocks(struct flight *flight, const char *call, struct error *err)
-{
-	struct batch *batch = flight->state;
-
-	for (size_t i = 0; i < batch->count; i++)
-		if (await(flight->transfer->rma, batch->lane, batch->results[i], call, err) < 0)
-			return -1;
-	batch->count = 0;
+		flight->transfer->means.method == &method_put
+			? ucx.ucp_put_nbx(lane->endpoint, address_pointer(from), bytes, to,
+					  lane->key, &batch->wishes)
+			: ucx.ucp_get_nbx(lane->endpoint, address_pointer(to), bytes, from,
+					  lane->key, &batch->wishes);
 	return 0;
 }
 
 /* A put is complete once its source can be used again. Only a flush says that it has arrived. */
-static int await_puts(struct flight *flight, struct error *err)
+static int await_blocks(struct flight *flight, struct error *err)
 {
 	static const ucp_request_param_t plain;
-	const struct batch *batch = flight->state;
-	void *flush = ucx.ucp_ep_flush_nbx(batch->lane->endpoint, &plain);
+	const struct rma *rma = flight->transfer->rma;
+	const bool is_put = flight->transfer->means.method == &method_put;
+	struct batch *batch = flight->state;
+	void *flush = is_put ? ucx.ucp_ep_flush_nbx(batch->lane->endpoint, &plain) : NULL;
 
-	if (await_blocks(flight, "ucp_put_nbx", err) < 0)
-		return -1;
-	return await(flight->transfer->rma, batch->lane, flush, "ucp_ep_flush_nbx", err);
-}
-
-static int await_gets(struct flight *flight, struct error *err)
-{
-	return await_blocks(flight, "ucp_get_nbx", err);
-}
-
-static void release(struct flight *flight)
-{
-	free(flight->state);
+	for (size_t i = 0; i < batch->count; i++)
+		if (await(rma, batch->lane, batch->results[i],
+			  is_put ? "ucp_put_nbx" : "ucp_get_nbx", err) < 0)
+			return -1;
+	batch->count = 0;
+	return is_put ? await(rma, batch->lane, flush, "ucp_ep_flush_nbx", err) : 0;
 }
 
 const struct method method_put = {
-	.name = "put",
-	.prepare = prepare,
-	.submit = submit_puts,
-	.wait = await_puts,
-	.release = release,
+	.name = "put", .prepare = prepare, .submit_block = start_block, .wait = await_blocks
 };
 
 const struct method method_get = {
-	.name = "get",
-	.prepare = prepare,
-	.submit = submit_gets,
-	.wait = await_gets,
-	.release = release,
+	.name = "get", .prepare = prepare, .submit_block = start_block, .wait = await_blocks
 };
 
 static struct transport ask_endpoint(const struct rma_lane *lane)

@@ -1,12 +1,13 @@
 #include "measure/search.h"
 
 #include <math.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "measure/convention.h"
-#include "measure/timing.h"
+#include "measure/measure.h"
 #include "measure/verify.h"
 
 /*
@@ -32,31 +33,31 @@
 #define LEAST_READ_UNROLL 4
 
 struct candidate {
-	struct means means;
 	double seconds; /* INFINITY if it cannot run */
+	struct means means;
 };
 
-struct field {
+struct contest {
 	struct candidate *candidates;
 	size_t count;
 };
 
-static void field_free(struct field *field)
+static void contest_free(struct contest *contest)
 {
-	free(field->candidates);
+	free(contest->candidates);
 }
 
-static void enter(struct field *field, const struct kernel *kernel, struct shape shape)
+static void enter(struct contest *contest, const struct kernel *kernel, struct shape shape)
 {
 	struct candidate candidate = {
 		.means = { .method = &method_ptx, .kernel = kernel, .shape = shape },
 	};
 
-	array_append(field->candidates, field->count, candidate);
+	array_append(contest->candidates, contest->count, candidate);
 }
 
 /* Block sizes at full occupancy or, for a kernel with one block size, numbers of blocks. */
-static void enter_shapes(struct field *field, const struct kernel *kernel)
+static void enter_shapes(struct contest *contest, const struct kernel *kernel)
 {
 	static const unsigned threads[] = { 128, 256, 320, 512, 1024 };
 	static const unsigned blocks[] = { 0, 24, 20, 16, 6, 4 };
@@ -66,9 +67,9 @@ static void enter_shapes(struct field *field, const struct kernel *kernel)
 			: ARRAY_SIZE(blocks);
 
 	for (size_t i = 0; !kernel->threads && i < ARRAY_SIZE(threads); i++)
-		enter(field, kernel, (struct shape){ .threads = threads[i] });
+		enter(contest, kernel, (struct shape){ .threads = threads[i] });
 	for (size_t i = 0; kernel->threads && i < limits; i++)
-		enter(field, kernel,
+		enter(contest, kernel,
 		      (struct shape){ .threads = kernel->threads, .blocks_per_sm = blocks[i] });
 }
 
@@ -89,19 +90,6 @@ static bool is_contender(const struct kernel *kernel, const struct transfer *tra
 	return alike == (kernel->align == WIDE_ACCESS);
 }
 
-static void enter_all(struct field *field, const struct transfer *transfer, bool paced)
-{
-	const struct kernel *named = transfer->means.kernel;
-
-	if (named) {
-		enter_shapes(field, named);
-		return;
-	}
-	for (const struct kernel *k = NULL; (k = catalogue_next(transfer->gpu->catalogue, k));)
-		if (is_contender(k, transfer) && (paced || k->layout != KERNEL_PACED))
-			enter_shapes(field, k);
-}
-
 static int time_candidate(const struct transfer *attempt, struct pattern pattern,
 			  struct sampling sampling, double *seconds, struct error *err)
 {
@@ -117,23 +105,15 @@ static int time_candidate(const struct transfer *attempt, struct pattern pattern
 	return 0;
 }
 
-static int compare_candidates(const void *left, const void *right)
-{
-	double a = ((const struct candidate *)left)->seconds;
-	double b = ((const struct candidate *)right)->seconds;
-
-	return (a > b) - (a < b);
-}
-
-/* Times the field, sorts it, and drops those that cannot run. Fails if none can. */
-static int race(struct field *field, struct transfer attempt, struct pattern pattern,
+/* Times the contest, sorts it, and drops those that cannot run. Fails if none can. */
+static int race(struct contest *contest, struct transfer attempt, struct pattern pattern,
 		struct sampling sampling, struct error *err)
 {
 	struct error excuse = { 0 };
 	size_t runners = 0;
 
-	for (size_t i = 0; i < field->count; i++) {
-		struct candidate *candidate = &field->candidates[i];
+	for (size_t i = 0; i < contest->count; i++) {
+		struct candidate *candidate = &contest->candidates[i];
 		struct error failure = { 0 };
 
 		attempt.means = candidate->means;
@@ -147,43 +127,41 @@ static int race(struct field *field, struct transfer attempt, struct pattern pat
 	}
 	if (!runners)
 		return fail(err, STATUS_SKIPPED, "%s", excuse.text);
-	qsort(field->candidates, field->count, sizeof(*field->candidates), compare_candidates);
-	field->count = runners;
+	qsort(contest->candidates, contest->count, sizeof(*contest->candidates), compare_doubles);
+	contest->count = runners;
 	return 0;
-}
-
-static void rest_after(const struct field *field)
-{
-	double busy = 0;
-
-	for (size_t i = 0; i < field->count; i++)
-		busy += field->candidates[i].seconds * 2 * FINAL.count;
-	usleep((useconds_t)(fmin(busy, LONGEST_REST_SECONDS) * 1e6));
 }
 
 static int search(struct transfer *transfer, bool paced, struct error *err)
 {
-	scoped(field_free) struct field field = { 0 };
+	scoped(contest_free) struct contest contest = { 0 };
 	uint64_t heat_bytes = HEAT_L2_MULTIPLE * (uint64_t)transfer->gpu->device.l2_bytes;
 	struct pattern pattern = pattern_new();
+	const struct kernel *named = transfer->means.kernel;
 	struct transfer heat = *transfer;
+	double busy = 0;
 
-	if (transfer->means.kernel &&
-	    convention_settle(transfer->gpu, transfer->means.kernel, err) < 0)
+	if (named && convention_settle(transfer->gpu, named, err) < 0)
 		return -1;
 	if (transfer->means.method != &method_ptx || transfer->means.shape.threads)
 		return 0;
-	heat_bytes = heat_bytes > HEAT_LEAST_BYTES ? heat_bytes : HEAT_LEAST_BYTES;
-	heat.bytes = heat_bytes < transfer->bytes ? heat_bytes : transfer->bytes;
-	enter_all(&field, transfer, paced);
+	heat.bytes = MIN(MAX(heat_bytes, HEAT_LEAST_BYTES), transfer->bytes);
+	if (named)
+		enter_shapes(&contest, named);
+	for (const struct kernel *k = NULL;
+	     !named && (k = catalogue_next(transfer->gpu->catalogue, k));)
+		if (is_contender(k, transfer) && (paced || k->layout != KERNEL_PACED))
+			enter_shapes(&contest, k);
 	if (verify_load_source(transfer, pattern, err) < 0 ||
-	    race(&field, heat, pattern, HEAT, err) < 0)
+	    race(&contest, heat, pattern, HEAT, err) < 0)
 		return -1;
-	field.count = field.count < FINALISTS ? field.count : FINALISTS;
-	if (race(&field, *transfer, pattern, FINAL, err) < 0)
+	contest.count = MIN(contest.count, FINALISTS);
+	if (race(&contest, *transfer, pattern, FINAL, err) < 0)
 		return -1;
-	transfer->means = field.candidates[0].means;
-	rest_after(&field);
+	transfer->means = contest.candidates[0].means;
+	array_each(finalist, contest.candidates, contest.count)
+		busy += finalist->seconds * 2 * FINAL.count;
+	usleep((useconds_t)(fmin(busy, LONGEST_REST_SECONDS) * 1e6));
 	return 0;
 }
 

@@ -3,9 +3,10 @@
 #include <math.h>
 
 #include "base/alloc.h"
+#include "base/stats.h"
 
-/* A moment at which a stage starts or stops running. */
-struct edge {
+/* When a stage starts or stops running. */
+struct moment {
 	double time;
 	enum stage stage;
 	int change;
@@ -41,18 +42,10 @@ struct stage_times timeline_shortest(const struct timeline *timeline)
 	return shortest;
 }
 
-static int compare_edges(const void *left, const void *right)
-{
-	double a = ((const struct edge *)left)->time;
-	double b = ((const struct edge *)right)->time;
-
-	return (a > b) - (a < b);
-}
-
 struct overlap timeline_overlap(const struct timeline *timeline, struct stage_times alone)
 {
 	const size_t count = 2 * timeline->count;
-	autofree struct edge *edges = xcalloc(count, sizeof(*edges));
+	autofree struct moment *moments = xcalloc(count, sizeof(*moments));
 	int running[STAGE_COUNT] = { 0 };
 	struct overlap overlap = { 0 };
 
@@ -60,15 +53,16 @@ struct overlap timeline_overlap(const struct timeline *timeline, struct stage_ti
 		const struct span *span = &timeline->spans[i];
 		double start = fmax(span->ready, span->end - alone.seconds[span->stage]);
 
-		edges[2 * i] = (struct edge){ .time = start, .stage = span->stage, .change = 1 };
-		edges[2 * i + 1] =
-			(struct edge){ .time = span->end, .stage = span->stage, .change = -1 };
+		moments[2 * i] =
+			(struct moment){ .time = start, .stage = span->stage, .change = 1 };
+		moments[2 * i + 1] =
+			(struct moment){ .time = span->end, .stage = span->stage, .change = -1 };
 	}
-	qsort(edges, count, sizeof(*edges), compare_edges);
+	qsort(moments, count, sizeof(*moments), compare_doubles);
 	for (size_t i = 0; i + 1 < count; i++) {
-		running[edges[i].stage] += edges[i].change;
+		running[moments[i].stage] += moments[i].change;
 
-		double pct = 100 * (edges[i + 1].time - edges[i].time) / timeline->seconds;
+		double pct = 100 * (moments[i + 1].time - moments[i].time) / timeline->seconds;
 		int copies = (running[STAGE_UPLOAD] > 0) + (running[STAGE_DOWNLOAD] > 0);
 
 		if (copies + (running[STAGE_KERNEL] > 0) >= 2)

@@ -14,6 +14,18 @@ uint64_t rows_extent(struct pitch rows, uint64_t payload)
 	return MIN(extent, SIZE_LIMIT);
 }
 
+void transfer_write_arrays(const struct transfer *transfer, uint64_t *arrays)
+{
+	const struct block *blocks = transfer_blocks(transfer);
+	const size_t count = transfer_batch(transfer);
+
+	for (size_t i = 0; i < count; i++) {
+		arrays[i] = place_address(place_after(transfer->dst, blocks[i].dst));
+		arrays[count + i] = place_address(place_after(transfer->src, blocks[i].src));
+		arrays[2 * count + i] = transfer->bytes;
+	}
+}
+
 uint64_t transfer_traffic(const struct transfer *transfer)
 {
 	const struct buffer *src = transfer->src.buffer;

@@ -71,6 +71,9 @@ static inline const struct block *transfer_blocks(const struct transfer *transfe
 	return transfer->blocks ? transfer->blocks : &whole;
 }
 
+/* Writes three arrays, one after another: the blocks' destinations, sources and sizes. */
+void transfer_write_arrays(const struct transfer *transfer, uint64_t *arrays);
+
 #define SAMPLE_LIMIT 64
 
 struct sampling {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "measure/contents.h"
 
 int verify_load_source(const struct transfer *transfer, struct pattern pattern, struct error *err)
@@ -46,7 +47,7 @@ int verify_tally(const struct tally *tally, CUdeviceptr start, const char *what,
 	return fail_as(err, ERROR_FROM(STATUS_CORRUPT, SOURCE_DATA, tally->wrong_bytes),
 		       "%" PRIu64 " wrong byte%s %s, the first at offset %" PRId64
 		       " (flipped bits 0x%016" PRIx64 ")",
-		       tally->wrong_bytes, tally->wrong_bytes == 1 ? "" : "s", what,
+		       tally->wrong_bytes, plural((double)tally->wrong_bytes), what,
 		       (int64_t)(tally->first_address - start), tally->flipped_bits);
 }
 

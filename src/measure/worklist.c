@@ -15,18 +15,12 @@ int worklist_open(struct worklist *list, const struct transfer *transfer, const 
 	if (transfer->src.buffer->memory == MEMORY_PAGEABLE ||
 	    transfer->dst.buffer->memory == MEMORY_PAGEABLE)
 		return fail(err, STATUS_SKIPPED, "a kernel cannot reach pageable memory");
-	if (module_function(transfer->gpu, kernel, &list->function, err) < 0)
-		return -1;
-	if (buffer_alloc_pinned(&list->entries, transfer->gpu, list->count * sizeof(struct entry),
-				err) < 0)
+	if (module_function(transfer->gpu, kernel, &list->function, err) < 0 ||
+	    buffer_alloc_pinned(&list->entries, transfer->gpu,
+				list->count * sizeof(struct list_entry), err) < 0)
 		return -1;
 	list->address = list->entries.address;
 	return 0;
-}
-
-void worklist_close(struct worklist *list)
-{
-	buffer_free(&list->entries);
 }
 
 void worklist_divide(struct worklist *list, uint64_t pieces_per_warp)
@@ -35,16 +29,16 @@ void worklist_divide(struct worklist *list, uint64_t pieces_per_warp)
 	list->ctas = howmany(list->pieces, list->share);
 }
 
-struct entry *worklist_write(const struct worklist *list, const struct transfer *transfer)
+struct list_entry *worklist_write(const struct worklist *list, const struct transfer *transfer)
 {
-	struct entry *entries = (void *)list->entries.host;
+	struct list_entry *entries = (void *)list->entries.host;
 	const struct block *blocks = transfer_blocks(transfer);
 	const CUdeviceptr dst = place_address(transfer->dst);
 	const CUdeviceptr src = place_address(transfer->src);
 	const uint64_t count = list->count;
 
 	for (uint64_t i = 0; i < count; i++)
-		entries[i] = (struct entry){ .dst = dst + (CUdeviceptr)blocks[i].dst,
-					     .src = src + (CUdeviceptr)blocks[i].src };
+		entries[i] = (struct list_entry){ .dst = dst + (CUdeviceptr)blocks[i].dst,
+						  .src = src + (CUdeviceptr)blocks[i].src };
 	return entries;
 }

@@ -12,7 +12,7 @@
  */
 #define WORKLIST_LONG_BYTES (256 * KIB)
 
-struct entry {
+struct list_entry {
 	CUdeviceptr dst;
 	CUdeviceptr src;
 };
@@ -31,13 +31,12 @@ struct worklist {
 /* The start of both kernels' parameters. */
 #define WORKLIST_PARAMETERS(list) &(list)->address, &(list)->count, &(list)->bytes, &(list)->share
 
-/* Loads the kernel and makes room for the list. Close it even after a failure. */
+/* Loads the kernel and makes room for the list. Free its entries even after a failure. */
 int worklist_open(struct worklist *list, const struct transfer *transfer, const char *kernel,
 		  struct error *err);
-void worklist_close(struct worklist *list);
 
 /* Sets the share and the CTAs, for so many pieces to a warp, or as many as a CTA can fetch. */
 void worklist_divide(struct worklist *list, uint64_t pieces_per_warp);
 
 /* Writes the transfer's present blocks, and returns the entries. */
-struct entry *worklist_write(const struct worklist *list, const struct transfer *transfer);
+struct list_entry *worklist_write(const struct worklist *list, const struct transfer *transfer);

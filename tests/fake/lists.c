@@ -21,7 +21,7 @@ fake_helper fake_resident;
 struct service {
 	CUfunction function;
 	CUstream stream;
-	const struct entry *entries;
+	const struct list_entry *entries;
 	uint64_t count;
 	uint64_t bytes;
 	struct mailbox *mailbox;
@@ -48,12 +48,12 @@ static bool is_well_divided(const struct fake_launch *launch)
 	return share > 0 && share <= launch->threads && (launch->blocks - 1) * share < pieces;
 }
 
-static CUresult copy_list(const struct service *service, struct entry only)
+static CUresult copy_list(const struct service *service, struct list_entry only)
 {
 	LOCKED;
 
 	for (uint64_t i = 0; i < service->count; i++) {
-		struct entry entry = service->count > 1 ? service->entries[i] : only;
+		struct list_entry entry = service->count > 1 ? service->entries[i] : only;
 		struct work work = {
 			.name = service->function->kernel.name,
 			.dst = entry.dst,
@@ -76,12 +76,12 @@ CUresult fake_list(const struct fake_launch *launch)
 
 	if (!is_well_divided(launch))
 		return fake_ruin(CUDA_ERROR_ILLEGAL_ADDRESS);
-	return copy_list(&service, (struct entry){ .dst = fake_parameter(launch, 4),
-						   .src = fake_parameter(launch, 5) });
+	return copy_list(&service, (struct list_entry){ .dst = fake_parameter(launch, 4),
+							.src = fake_parameter(launch, 5) });
 }
 
 /* False if it is told to stop, or nothing comes in time. */
-static bool await_order(const struct service *service, uint64_t turn, struct entry *order)
+static bool await_order(const struct service *service, uint64_t turn, struct list_entry *order)
 {
 	const uint64_t tag = (1U << MAILBOX_TAG_BITS) - 1;
 	double deadline = clock_seconds() + service->patience;
@@ -90,7 +90,7 @@ static bool await_order(const struct service *service, uint64_t turn, struct ent
 		uint64_t dst = service->mailbox->dst;
 		uint64_t src = service->mailbox->src;
 
-		*order = (struct entry){ dst >> MAILBOX_TAG_BITS, src >> MAILBOX_TAG_BITS };
+		*order = (struct list_entry){ dst >> MAILBOX_TAG_BITS, src >> MAILBOX_TAG_BITS };
 		if ((dst & tag) == MAILBOX_STOP)
 			return false;
 		if ((dst & tag) == turn && (src & tag) == turn)
@@ -103,7 +103,7 @@ static void *serve(void *argument)
 {
 	autofree struct service *service = argument;
 	CUcontext context = service->function->context;
-	struct entry order;
+	struct list_entry order;
 
 	cuCtxSetCurrent(context);
 	service->mailbox->state = RESIDENT_SERVING;

@@ -28,7 +28,7 @@ static void check_limits(const json_t *report)
 				"no limit below a measured rate");
 }
 
-static void explain_for(const struct log *log, struct link link, const struct format *format)
+static void explain_for(const struct log *log, struct given_link link, const struct format *format)
 {
 	json_auto_t *report = report_new((char *const[]){ NULL });
 	struct error err = { 0 };
@@ -55,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	scoped(log_free) struct log log = { 0 };
 	FILE *file = allocated(fmemopen((void *)data, size, "r"));
 	struct error err = { 0 };
-	struct link link;
+	struct given_link link;
 	size_t count = 1;
 
 	while (formats[count])

@@ -164,7 +164,7 @@ static int measure_lanes(struct job *job, struct crossing *crossing, struct erro
 {
 	const struct company others = { .meet = meet_others, .context = job };
 	struct sampling sampling = crossing->settings->sampling;
-	struct lane *lanes = crossing->lanes;
+	struct overlap_lane *lanes = crossing->lanes;
 
 	if (crossing->prepare(crossing, err) < 0)
 		return -1;
@@ -180,7 +180,7 @@ static int measure_lanes(struct job *job, struct crossing *crossing, struct erro
 static int put_result(const struct crossing *crossing, size_t index, const struct error *failure,
 		      struct error *err)
 {
-	const struct lane *lane = &crossing->lanes[index];
+	const struct overlap_lane *lane = &crossing->lanes[index];
 	json_t *row = crossing->rows[index];
 
 	if (failure->status == STATUS_OK)

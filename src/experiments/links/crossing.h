@@ -32,8 +32,7 @@ struct crossing_settings {
 	COLUMNS_SAMPLES
 
 #define COLUMNS_LATENCY \
-	{ .key = "latency_ns", .heading = "Latency", .unit = "ns", .role = ROLE_METRIC, \
-	  .better = BETTER_LOWER }, COLUMNS_SAMPLES
+	COLUMN_METRIC("latency_ns", "Latency", "ns", BETTER_LOWER, 0), COLUMNS_SAMPLES
 /* clang-format on */
 
 /* A method, and what the search has made of it in each direction. */
@@ -87,7 +86,7 @@ struct crossing {
 	/* Runs within the case. It sets what follows, but of a lane only the GPU and the places. */
 	int (*prepare)(struct crossing *crossing, struct error *err);
 	void *context;
-	struct lane lanes[2];
+	struct overlap_lane lanes[2];
 	struct means *tuned[2];
 	double ceiling_gbps; /* of each direction; NAN if unknown */
 	const char *suspect; /* for wrong data; may be NULL */

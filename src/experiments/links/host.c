@@ -2,7 +2,7 @@
 
 #include "experiments/links/host_memory.h"
 
-enum direction {
+enum host_direction {
 	UPLOAD,
 	DOWNLOAD,
 };
@@ -26,7 +26,7 @@ struct host_case {
 	struct way *way;
 	uint64_t bytes;
 	bool together;
-	enum direction first;
+	enum host_direction first;
 	size_t count;
 };
 
@@ -64,7 +64,7 @@ static int prepare(struct crossing *crossing, struct error *err)
 	return require(attempt->memory, err);
 }
 
-static void run_attempt(struct host_case attempt, enum direction first, size_t count)
+static void run_attempt(struct host_case attempt, enum host_direction first, size_t count)
 {
 	const char *memory = attempt.memory->kind == MEMORY_PINNED ? "pinned" : "pageable";
 	const struct crossing_settings *settings = &attempt.bench->settings->crossing;
@@ -109,7 +109,7 @@ static void run_size(struct host_case attempt)
 		attempt.way = &bench->ways.items[i];
 		if (!can_use(attempt.way, attempt.memory->kind))
 			continue;
-		for (enum direction direction = UPLOAD; direction <= DOWNLOAD; direction++)
+		for (enum host_direction direction = UPLOAD; direction <= DOWNLOAD; direction++)
 			if (bench->settings->crossing.directions[direction])
 				run_attempt(attempt, direction, 1);
 		if (attempt.memory->count > 1)

@@ -4,13 +4,13 @@
 
 #include "gpu/nvml.h"
 #include "measure/load.h"
-#include "measure/timing.h"
+#include "measure/measure.h"
 #include "topo/pcie.h"
 
 #define LOAD_BYTES (16 * MIB)
 #define LOAD_SECONDS 0.04
 
-struct survey {
+struct link_survey {
 	const struct device *device;
 	struct monitor monitor;
 	struct pcie_path path;
@@ -20,7 +20,7 @@ struct survey {
 
 static void read_links(void *context)
 {
-	struct survey *survey = context;
+	struct link_survey *survey = context;
 	struct monitor *monitor = &survey->monitor;
 	struct pcie_hop *own = &survey->path.hops[0];
 	struct pcie_link card = nvml_card_link(monitor);
@@ -32,7 +32,7 @@ static void read_links(void *context)
 	own->device_max = pcie_or(card, own->device_max);
 }
 
-static int observe(struct survey *survey, const struct buffer *target, struct error *err)
+static int observe(struct link_survey *survey, const struct buffer *target, struct error *err)
 {
 	scoped(buffer_free) struct buffer source = { 0 };
 	struct transfer upload = {
@@ -57,7 +57,7 @@ static int observe(struct survey *survey, const struct buffer *target, struct er
 }
 
 /* A hypervisor's bridges make their figures up. A link that carried more than it can is one. */
-static bool is_emulated(const struct survey *survey, const struct pcie_hop *hop)
+static bool is_emulated(const struct link_survey *survey, const struct pcie_hop *hop)
 {
 	return survey->gbps > pcie_gbps(hop->current);
 }
@@ -70,7 +70,7 @@ static struct pcie_link believable(struct pcie_link end, struct pcie_link curren
 		       : end;
 }
 
-static struct pcie_link capability(const struct survey *survey, const struct pcie_hop *hop)
+static struct pcie_link capability(const struct link_survey *survey, const struct pcie_hop *hop)
 {
 	struct pcie_link port = believable(hop->port_max, hop->current);
 	struct pcie_link ends = pcie_lesser(believable(hop->device_max, hop->current), port);
@@ -109,7 +109,7 @@ static void put_address(json_t *row, const char *key, struct pci_address address
 }
 
 /* Sets what the path can do, and which end of which link is to blame if the card can do more. */
-static void put_capability(json_t *row, const struct survey *survey)
+static void put_capability(json_t *row, const struct link_survey *survey)
 {
 	const struct pcie_hop *own = survey->path.hops;
 	struct pcie_link capable = capability(survey, own);
@@ -134,7 +134,7 @@ static void put_capability(json_t *row, const struct survey *survey)
 	put_number(row, "capable_gbps", least);
 }
 
-static double put_pcie(json_t *row, const struct survey *survey)
+static double put_pcie(json_t *row, const struct link_survey *survey)
 {
 	const struct pcie_hop *own = survey->path.hops;
 	const struct pcie_hop *slowest = own;
@@ -161,7 +161,7 @@ static void send_row(struct job *job, const struct table *table, json_t *row)
 		job_finish(job, row, &none);
 }
 
-static void send_hop(struct job *job, const struct survey *survey, const struct pcie_hop *hop)
+static void send_hop(struct job *job, const struct link_survey *survey, const struct pcie_hop *hop)
 {
 	json_auto_t *row = job_row(job);
 
@@ -177,7 +177,7 @@ static void send_hop(struct job *job, const struct survey *survey, const struct 
 int host_link_survey(struct job *job, const struct buffer *target, double *ceiling_gbps,
 		     struct error *err)
 {
-	struct survey survey = { .device = &job->gpu->device };
+	struct link_survey survey = { .device = &job->gpu->device };
 	const struct pcie_hop *own = survey.path.hops;
 	json_auto_t *row = job_row(job);
 

@@ -5,7 +5,7 @@
 /* The fact by which a GPU's own worker says that it takes part, and what it has room for. */
 #define ROOM_KEY "peer_buffer_bytes"
 
-enum direction {
+enum peer_direction {
 	PUSH,
 	PULL,
 };
@@ -14,11 +14,11 @@ static const char *const direction_names[] = { [PUSH] = "push", [PULL] = "pull" 
 
 /* A transfer by one side of a pair or, for duplex, the same by both. */
 struct peer_case {
-	struct pair *pair;
+	struct peer_pair *pair;
 	size_t worker;
 	size_t count;
 	size_t way;
-	enum direction direction;
+	enum peer_direction direction;
 	uint64_t bytes;
 	const char *what;
 };
@@ -27,7 +27,7 @@ static int prepare_lane(struct crossing *crossing, size_t index, struct error *e
 {
 	const struct peer_case *attempt = crossing->context;
 	const size_t worker = attempt->worker ^ index;
-	struct pair *pair = attempt->pair;
+	struct peer_pair *pair = attempt->pair;
 	struct side *own = pair->sides[worker];
 	struct side *far = pair->sides[!worker];
 
@@ -49,7 +49,7 @@ static int prepare_lane(struct crossing *crossing, size_t index, struct error *e
 static int prepare(struct crossing *crossing, struct error *err)
 {
 	const struct peer_case *attempt = crossing->context;
-	const struct pair *pair = attempt->pair;
+	const struct peer_pair *pair = attempt->pair;
 
 	for (size_t i = 0; i < attempt->count; i++)
 		if (prepare_lane(crossing, i, err) < 0)
@@ -63,7 +63,7 @@ static int prepare(struct crossing *crossing, struct error *err)
 
 static void run_attempt(struct peer_case attempt)
 {
-	const struct pair *pair = attempt.pair;
+	const struct peer_pair *pair = attempt.pair;
 	const struct side *own = pair->sides[attempt.worker];
 	autofree char *what =
 		xasprintf("a %s%s of GPU %d with GPU %d", attempt.count > 1 ? "duplex " : "",
@@ -88,7 +88,7 @@ static void run_attempt(struct peer_case attempt)
 	crossing_run(pair->job, &crossing, what);
 }
 
-static void run_rates(struct pair *pair, size_t worker, size_t count)
+static void run_rates(struct peer_pair *pair, size_t worker, size_t count)
 {
 	const struct crossing_settings *settings = pair->settings;
 	const struct numbers *sizes = &settings->sizes;
@@ -105,7 +105,7 @@ static void run_rates(struct pair *pair, size_t worker, size_t count)
 	}
 }
 
-static int measure_latency(struct pair *pair, size_t worker, json_t *row, struct error *err)
+static int measure_latency(struct peer_pair *pair, size_t worker, json_t *row, struct error *err)
 {
 	struct side *far;
 
@@ -117,7 +117,7 @@ static int measure_latency(struct pair *pair, size_t worker, json_t *row, struct
 	return crossing_latency(&pair->sides[worker]->gpu, &far->out, row, err);
 }
 
-static void run_latency(struct pair *pair, size_t worker)
+static void run_latency(struct peer_pair *pair, size_t worker)
 {
 	json_auto_t *row = pair_row(pair, worker);
 	struct error err = { 0 };
@@ -134,9 +134,9 @@ static void run_latency(struct pair *pair, size_t worker)
 static void run_pair(struct job *job, const struct crossing_settings *settings, struct side *a,
 		     struct side *b)
 {
-	scoped(pair_part) struct pair pair = { .job = job,
-					       .settings = settings,
-					       .sides = { a, b } };
+	scoped(pair_part) struct peer_pair pair = { .job = job,
+						    .settings = settings,
+						    .sides = { a, b } };
 
 	for (size_t worker = 0; worker < (b->twin ? 1 : 2); worker++) {
 		run_rates(&pair, worker, 1);

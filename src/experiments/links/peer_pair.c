@@ -6,7 +6,7 @@
 
 #define OPENING "opening GPU %d"
 
-static int open_side(struct side *side, const struct pair *pair, struct error *err)
+static int open_side(struct side *side, const struct peer_pair *pair, struct error *err)
 {
 	const struct catalogue *catalogue = &pair->job->plan->catalogue;
 	const struct fitting fit = { .gpu = &side->gpu, .buffers = { &side->out, &side->in } };
@@ -22,7 +22,7 @@ static int open_side(struct side *side, const struct pair *pair, struct error *e
 	return contents_fill((struct place){ .buffer = &side->in }, 1, pattern_new(), err);
 }
 
-static int require_side(struct side *side, const struct pair *pair, struct error *err)
+static int require_side(struct side *side, const struct peer_pair *pair, struct error *err)
 {
 	autofree char *step = xasprintf(OPENING, side->index);
 
@@ -47,13 +47,13 @@ void side_close(struct side *side)
 	ways_free(&side->ways);
 }
 
-static bool is_self(const struct pair *pair)
+static bool is_self(const struct peer_pair *pair)
 {
 	return pair->sides[0]->index == pair->sides[1]->index;
 }
 
 /* With access one way only, there would be no telling whether the driver stages a copy. */
-static int enable_access(const struct pair *pair, struct error *err)
+static int enable_access(const struct peer_pair *pair, struct error *err)
 {
 	const struct gpu *a = &pair->sides[0]->gpu;
 	const struct gpu *b = &pair->sides[1]->gpu;
@@ -68,7 +68,7 @@ static int enable_access(const struct pair *pair, struct error *err)
 	return -1;
 }
 
-static void find_route(struct pair *pair)
+static void find_route(struct peer_pair *pair)
 {
 	const struct side *a = pair->sides[0];
 	const struct side *b = pair->sides[1];
@@ -103,7 +103,7 @@ static bool is_lost_with_all(const json_t *losses, int gpu)
 }
 
 /* Each hang costs the whole timeout. A pair that is measured twice may hang twice, as proof. */
-static int refuse_lost(const struct pair *pair, size_t worker, struct error *err)
+static int refuse_lost(const struct peer_pair *pair, size_t worker, struct error *err)
 {
 	const json_t *losses = get(pair->job->relay, "lost");
 	int gpu = pair->sides[worker]->index;
@@ -126,7 +126,7 @@ static int refuse_lost(const struct pair *pair, size_t worker, struct error *err
 	return 0;
 }
 
-int pair_join(struct pair *pair, size_t worker, struct error *err)
+int pair_join(struct peer_pair *pair, size_t worker, struct error *err)
 {
 	struct job *job = pair->job;
 
@@ -143,7 +143,7 @@ int pair_join(struct pair *pair, size_t worker, struct error *err)
 	return 0;
 }
 
-void pair_part(struct pair *pair)
+void pair_part(struct peer_pair *pair)
 {
 	pair->job->guests[0] = pair->job->guests[1] = NULL;
 	if (!pair->joined || pair->unreachable.status != STATUS_OK)
@@ -152,7 +152,8 @@ void pair_part(struct pair *pair)
 	gpu_unreach(&pair->sides[1]->gpu, &pair->sides[0]->gpu);
 }
 
-int pair_kernel_reach(const struct pair *pair, size_t worker, struct side **far, struct error *err)
+int pair_kernel_reach(const struct peer_pair *pair, size_t worker, struct side **far,
+		      struct error *err)
 {
 	*far = pair->sides[is_self(pair) ? worker : !worker];
 	if (!is_self(pair) && pair->unreachable.status != STATUS_OK)
@@ -161,7 +162,7 @@ int pair_kernel_reach(const struct pair *pair, size_t worker, struct side **far,
 	return 0;
 }
 
-json_t *pair_row(const struct pair *pair, size_t worker)
+json_t *pair_row(const struct peer_pair *pair, size_t worker)
 {
 	json_t *row = json_object();
 
@@ -170,7 +171,7 @@ json_t *pair_row(const struct pair *pair, size_t worker)
 	return row;
 }
 
-void pair_put_route(const struct pair *pair, json_t *row)
+void pair_put_route(const struct peer_pair *pair, json_t *row)
 {
 	put_text(row, "route", pair->route.name);
 	put_count(row, "nvlinks", pair->route.nvlinks);
@@ -186,7 +187,7 @@ void pair_put_route(const struct pair *pair, json_t *row)
 	put_number(row, "junction_depth", junction.name ? (double)junction.depth : NAN);
 }
 
-const char *pair_suspect(const struct pair *pair)
+const char *pair_suspect(const struct peer_pair *pair)
 {
 	if (is_self(pair))
 		return NULL;

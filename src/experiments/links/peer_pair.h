@@ -21,7 +21,7 @@ struct side {
 
 void side_close(struct side *side);
 
-struct pair {
+struct peer_pair {
 	struct job *job;
 	const struct crossing_settings *settings;
 	struct side *sides[2];
@@ -36,22 +36,23 @@ struct pair {
  * Call it in a case in which the side `worker` works on the other's memory. Opens both and enables
  * access if it can. Fails if either cannot be had, or if this has already cost a worker.
  */
-int pair_join(struct pair *pair, size_t worker, struct error *err);
+int pair_join(struct peer_pair *pair, size_t worker, struct error *err);
 
 /* Ends the access. */
-void pair_part(struct pair *pair);
+void pair_part(struct peer_pair *pair);
 
 /*
  * The side whose buffers a kernel of the side `worker` works on. The driver allows no access
  * between two contexts of one GPU, so there it is the worker's own.
  */
-int pair_kernel_reach(const struct pair *pair, size_t worker, struct side **far, struct error *err);
+int pair_kernel_reach(const struct peer_pair *pair, size_t worker, struct side **far,
+		      struct error *err);
 
 /* A new row for work by that side. */
-json_t *pair_row(const struct pair *pair, size_t worker);
+json_t *pair_row(const struct peer_pair *pair, size_t worker);
 
 /* Sets the route and the facts of access, once the pair is joined. */
-void pair_put_route(const struct pair *pair, json_t *row);
+void pair_put_route(const struct peer_pair *pair, json_t *row);
 
 /* What to suspect if wrong data arrives, or NULL. */
-const char *pair_suspect(const struct pair *pair);
+const char *pair_suspect(const struct peer_pair *pair);

@@ -10,26 +10,16 @@
 #define DEFAULT_LOCAL_BYTES (4 * GIB)
 #define DEFAULT_LINK_BYTES (512 * MIB)
 
-/* clang-format off */
-#define COLUMN_WAIT(name, title) \
-	{ .key = (name), .heading = (title), .unit = "us", .role = ROLE_METRIC, \
-	  .better = BETTER_LOWER, .decimals = 1 }
-/* clang-format on */
-
 static const struct column columns[] = {
 	COLUMN_GPU,
 	COLUMN_BYTES,
 	{ .key = "path", .heading = "Path", .role = ROLE_PARAMETER },
 	{ .key = "behind", .heading = "Behind", .role = ROLE_PARAMETER },
-	{ .key = "behind_bytes",
-	  .heading = "Of",
-	  .unit = "B",
-	  .role = ROLE_PARAMETER,
-	  .style = STYLE_SIZE },
+	COLUMN_IN_BYTES("behind_bytes", "Of", STYLE_SIZE),
 	{ .key = "method", .heading = "Method", .role = ROLE_PARAMETER },
 	{ .key = "priority", .heading = "Priority", .role = ROLE_PARAMETER },
-	COLUMN_WAIT("latency_us", "Median"),
-	COLUMN_WAIT("p99_us", "p99"),
+	COLUMN_MICROSECONDS("latency_us", "Median"),
+	COLUMN_MICROSECONDS("p99_us", "p99"),
 	{ .key = "spread_pct", .heading = "Spread", .unit = "%" },
 	{ .key = "samples" },
 	COLUMNS_OUTCOME,

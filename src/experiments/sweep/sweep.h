@@ -17,10 +17,6 @@ struct sweep_settings {
 };
 
 /* clang-format off */
-#define COLUMN_MICROSECONDS(name, title) \
-	{ .key = (name), .heading = (title), .unit = "us", .role = ROLE_METRIC, \
-	  .better = BETTER_LOWER, .decimals = 1 }
-
 #define SWEEP_CHART \
 	{ .kind = CHART_LINES, .value = "payload_gbps", .x = "bytes", .log_x = true, \
 	  .ceiling = "ceiling_gbps" }

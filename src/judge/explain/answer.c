@@ -170,7 +170,7 @@ static enum answer_kind judge(const struct answer *answer)
 }
 
 /* A bare rate may be that of a network too. */
-static double port_of(const struct link *link)
+static double port_of(const struct given_link *link)
 {
 	if (!link->kind->has_ports && link->kind->name)
 		return NAN;
@@ -194,8 +194,8 @@ static double pairwise_gbps(const struct answer *answer)
 /* What may make a rate normal that is not the link's. */
 static enum doubt doubt_of(const struct answer *answer)
 {
-	const struct source *source = answer->source;
-	const struct link *link = &answer->link;
+	const struct log_table *source = answer->source;
+	const struct given_link *link = &answer->link;
 	const double best = answer->curve.best->gbps;
 	/* Older logs do not name their collective. Only all_reduce has a busbw above its algbw. */
 	const bool is_open = source->is_pairwise ? !link->ports
@@ -232,7 +232,7 @@ static void choose_limit(struct answer *answer)
 		curve_set_limit(curve, link);
 }
 
-struct answer answer_of(const struct source *source, struct curve curve, struct link link)
+struct answer answer_of(const struct log_table *source, struct curve curve, struct given_link link)
 {
 	struct answer answer = {
 		.source = source, .link = link, .curve = curve, .own = curve.upper

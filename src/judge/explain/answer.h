@@ -30,16 +30,16 @@ enum doubt {
 struct answer {
 	enum answer_kind kind;
 	enum doubt doubt;
-	const struct source *source;
-	double port_gbps;   /* of one GPU, if the link may be a network; otherwise NAN */
-	struct link link;   /* its rate is that of all the links that the source adds up */
-	struct curve curve; /* with the limit that the answer goes by */
-	struct cost own;    /* what the figures fit without the link */
-	bool is_level;      /* a larger size was measured, and gained little */
-	bool is_large;      /* the best figure takes too long for overhead to matter */
+	const struct log_table *source;
+	double port_gbps;       /* of one GPU, if the link may be a network; otherwise NAN */
+	struct given_link link; /* its rate is that of all the links that the source adds up */
+	struct curve curve;     /* with the limit that the answer goes by */
+	struct cost own;        /* what the figures fit without the link */
+	bool is_level;          /* a larger size was measured, and gained little */
+	bool is_large;          /* the best figure takes too long for overhead to matter */
 };
 
-struct answer answer_of(const struct source *source, struct curve curve, struct link link);
+struct answer answer_of(const struct log_table *source, struct curve curve, struct given_link link);
 
 /* As the report has it: "slower-path". */
 const char *answer_name(enum answer_kind kind);

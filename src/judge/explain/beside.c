@@ -3,13 +3,10 @@
 #include <math.h>
 
 #include "judge/sweep.h"
+#include "report/columns.h"
 
 static const struct column beside_columns[] = {
-	{ .key = "given_bytes",
-	  .heading = "Given size",
-	  .unit = "B",
-	  .role = ROLE_PARAMETER,
-	  .style = STYLE_SIZE },
+	COLUMN_IN_BYTES("given_bytes", "Given size", STYLE_SIZE),
 	{ .key = "given_gbps",
 	  .heading = "Given",
 	  .unit = "GB/s",
@@ -21,12 +18,7 @@ static const struct column beside_columns[] = {
 	{ .key = "batch", .heading = "Batch" },
 	{ .key = "bytes", .heading = "Size", .unit = "B", .style = STYLE_SIZE },
 	{ .key = "method", .heading = "Method", .role = ROLE_PARAMETER },
-	{ .key = "payload_gbps",
-	  .heading = "Payload",
-	  .unit = "GB/s",
-	  .role = ROLE_METRIC,
-	  .better = BETTER_HIGHER,
-	  .decimals = 2 },
+	COLUMN_METRIC("payload_gbps", "Payload", "GB/s", BETTER_HIGHER, 2),
 	{ .key = "vs_given", .heading = "Vs given", .unit = "x", .decimals = 2 },
 	{ 0 },
 };

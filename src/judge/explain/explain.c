@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "judge/explain/beside.h"
 #include "judge/explain/wording.h"
+#include "report/columns.h"
 
 static const struct column source_columns[] = {
 	COLUMN_SOURCE,
@@ -29,17 +30,8 @@ static const struct table source_table = {
 static const struct column figure_columns[] = {
 	COLUMN_SOURCE,
 	{ .key = "batch", .heading = "Batch", .role = ROLE_PARAMETER },
-	{ .key = "bytes",
-	  .heading = "Size",
-	  .unit = "B",
-	  .role = ROLE_PARAMETER,
-	  .style = STYLE_SIZE },
-	{ .key = "payload_gbps",
-	  .heading = "Payload",
-	  .unit = "GB/s",
-	  .role = ROLE_METRIC,
-	  .better = BETTER_HIGHER,
-	  .decimals = 2 },
+	COLUMN_BYTES,
+	COLUMN_METRIC("payload_gbps", "Payload", "GB/s", BETTER_HIGHER, 2),
 	{ .key = "latency_us", .heading = "Time", .unit = "us", .decimals = 1 },
 	{ .key = "overhead_pct", .heading = "Overhead", .unit = "%", .decimals = 1 },
 	{ .key = "pct_of_link",
@@ -63,64 +55,48 @@ static const struct table figure_table = {
 };
 
 /* A source, and the answer for each of its batches. */
-struct subject {
+struct judged {
 	size_t number; /* from 1; 0 if it is the only one */
 	struct figure *sorted;
 	struct answer *batches;
 	size_t count;
 };
 
-static int compare_figures(const void *left, const void *right)
-{
-	const struct figure *a = left;
-	const struct figure *b = right;
-
-	if (a->batch != b->batch)
-		return a->batch < b->batch ? -1 : 1;
-	return (a->bytes > b->bytes) - (a->bytes < b->bytes);
-}
-
-static void subject_free(struct subject *subject)
-{
-	free(subject->sorted);
-	free(subject->batches);
-}
-
-static json_t *new_row(const struct subject *subject)
+static json_t *new_row(const struct judged *judged)
 {
 	json_t *row = json_object();
 
-	put_count(row, "source", subject->number);
+	put_count(row, "source", judged->number);
 	return row;
 }
 
 /* Returns the answer for the source, which is that of its fastest batch. */
-static const struct answer *judge_source(struct subject *subject, const struct source *source,
-					 struct link link)
+static const struct answer *judge_source(struct judged *judged, const struct log_table *source,
+					 struct given_link link)
 {
 	struct figure *sorted = xcalloc(source->count, sizeof(*sorted));
 	size_t best = 0;
 
 	memcpy(sorted, source->figures, source->count * sizeof(*sorted));
-	qsort(sorted, source->count, sizeof(*sorted), compare_figures);
-	subject->sorted = sorted;
+	qsort(sorted, source->count, sizeof(*sorted), figure_compare);
+	judged->sorted = sorted;
 	for (size_t first = 0, end = 0; first < source->count; first = end) {
 		while (end < source->count && sorted[end].batch == sorted[first].batch)
 			end++;
 
 		const struct curve curve = curve_fit(sorted + first, end - first, source->traffic);
 
-		if (subject->count && curve.best->gbps > subject->batches[best].curve.best->gbps)
-			best = subject->count;
-		array_append(subject->batches, subject->count, answer_of(source, curve, link));
+		if (judged->count && curve.best->gbps > judged->batches[best].curve.best->gbps)
+			best = judged->count;
+		array_append(judged->batches, judged->count, answer_of(source, curve, link));
 	}
-	return &subject->batches[best];
+	return &judged->batches[best];
 }
 
-static void add_source(json_t *report, const struct subject *subject, const struct answer *answer)
+static void add_source(json_t *report, const struct judged *judged, const struct answer *answer)
 {
-	const struct source *source = answer->source;
-	json_auto_t *row = new_row(subject);
+	const struct log_table *source = answer->source;
+	json_auto_t *row = new_row(judged);
 
 	put_text(row, "tool", source->tool);
 	put_text(row, "test", source->detail);
@@ -134,13 +110,13 @@ static void add_source(json_t *report, const struct subject *subject, const stru
 }
 
 /* In the order in which they were typed. Those of a log are sorted as the batches are. */
-static void add_figures(json_t *report, const struct subject *subject, const struct source *source)
+static void add_figures(json_t *report, const struct judged *judged, const struct log_table *source)
 {
-	const struct answer *answer = subject->batches;
+	const struct answer *answer = judged->batches;
 
 	for (size_t i = 0; i < source->count; i++) {
 		const struct figure *figure = &source->figures[i];
-		json_auto_t *row = new_row(subject);
+		json_auto_t *row = new_row(judged);
 
 		answer += figure->batch != answer->curve.best->batch;
 		put_integer(row, "batch", figure->batch);
@@ -154,11 +130,11 @@ static void add_figures(json_t *report, const struct subject *subject, const str
 	}
 }
 
-static void add_model(json_t *report, const struct subject *subject, const struct curve *curve,
+static void add_model(json_t *report, const struct judged *judged, const struct curve *curve,
 		      size_t first)
 {
 	const struct cost *cost = first < curve->split ? &curve->lower : &curve->upper;
-	json_auto_t *row = new_row(subject);
+	json_auto_t *row = new_row(judged);
 
 	put_text(row, "method", "given");
 	put_integer(row, "batch", curve->best->batch);
@@ -167,38 +143,26 @@ static void add_model(json_t *report, const struct subject *subject, const struc
 		cost_tabulate(report, row, cost);
 }
 
-static void add_models(json_t *report, const struct subject *subject)
+static void summarise(json_t *report, const struct judged *judged, const struct answer *answer)
 {
-	for (size_t i = 0; i < subject->count; i++) {
-		const struct curve *curve = &subject->batches[i].curve;
+	const struct log_table *source = answer->source;
+	autofree char *text = NULL;
 
-		add_model(report, subject, curve, 0);
-		if (curve->split)
-			add_model(report, subject, curve, curve->split);
-	}
-}
-
-static void summarise(json_t *report, const struct subject *subject, const struct answer *answer)
-{
-	const struct source *source = answer->source;
-	struct sentences text = { 0 };
-
-	if (subject->number)
-		sentences_add(&text, "Table %zu (%s%s%s).", subject->number,
-			      source->tool ? source->tool : "typed", *source->detail ? ", " : "",
-			      source->detail);
+	if (judged->number)
+		say(&text, "Table %zu (%s%s%s).", judged->number,
+		    source->tool ? source->tool : "typed", *source->detail ? ", " : "",
+		    source->detail);
 	say_answer(&text, answer);
 	if (source->varies)
-		sentences_add(&text,
-			      "Some sizes came more than once, at rates over 10%% apart; the "
-			      "slowest of each counts.");
-	sentences_publish(&text, report, NULL);
+		say(&text, "Some sizes came more than once, at rates over 10%% apart; the "
+			   "slowest of each counts.");
+	report_note(report, NULL, NOTE_SUMMARY, "%s", text);
 }
 
 /* A bare number may have been meant in MB/s, in Gb/s, or for both directions. */
 static void remark_on_link(json_t *report, const struct answer *answer)
 {
-	const struct source *source = answer->source;
+	const struct log_table *source = answer->source;
 	const double gbps = answer->link.gbps;
 	const double share = answer->curve.best->gbps / gbps;
 	const bool may_be_bits =
@@ -283,51 +247,57 @@ static int refuse_nonsense(const struct inquiry *inquiry, const struct answer *a
 	return 0;
 }
 
-static void publish(json_t *report, const struct inquiry *inquiry, const struct subject *subjects,
+static void publish(json_t *report, const struct inquiry *inquiry, const struct judged *all,
 		    const struct answer *answers)
 {
 	const struct log *log = inquiry->log;
-	struct sentences text = { 0 };
+	autofree char *text = NULL;
 
 	if (log->count > 1)
 		say_tally(&text, answers, log->count);
 	if (log->excess.count)
-		sentences_add(
-			&text,
-			"Nothing from line %zu of %s on was read: the limits are %d tables and "
-			"%d figures.",
-			log->excess.line, log->excess.file, LOG_TABLE_LIMIT, LOG_FIGURE_LIMIT);
-	sentences_publish(&text, report, NULL);
+		say(&text,
+		    "Nothing from line %zu of %s on was read: the limits are %d tables and "
+		    "%d figures.",
+		    log->excess.line, log->excess.file, LOG_TABLE_LIMIT, LOG_FIGURE_LIMIT);
+	if (text)
+		report_note(report, NULL, NOTE_SUMMARY, "%s", text);
 	for (size_t i = 0; i < log->count; i++) {
-		summarise(report, &subjects[i], &answers[i]);
-		add_figures(report, &subjects[i], &log->sources[i]);
-		add_models(report, &subjects[i]);
+		summarise(report, &all[i], &answers[i]);
+		add_figures(report, &all[i], &log->sources[i]);
+		array_each(batch, all[i].batches, all[i].count) {
+			add_model(report, &all[i], &batch->curve, 0);
+			if (batch->curve.split)
+				add_model(report, &all[i], &batch->curve, batch->curve.split);
+		}
 	}
 	for (size_t i = 0; i < log->count; i++)
-		add_source(report, &subjects[i], &answers[i]);
+		add_source(report, &all[i], &answers[i]);
 	remark(report, inquiry, answers);
 }
 
 int explain(json_t *report, const struct inquiry *inquiry, struct error *err)
 {
 	const struct log *log = inquiry->log;
-	autofree struct subject *subjects = xcalloc(log->count + 1, sizeof(*subjects));
+	autofree struct judged *all = xcalloc(log->count + 1, sizeof(*all));
 	autofree struct answer *answers = xcalloc(log->count + 1, sizeof(*answers));
 
 	if (!log->count && log->excess.count)
 		return fail(err, STATUS_USAGE, "%s, line %zu: the table has more than %d figures",
 			    log->excess.file, log->excess.line, LOG_FIGURE_LIMIT);
 	for (size_t i = 0; i < log->count; i++) {
-		subjects[i].number = log->count > 1 ? i + 1 : 0;
-		answers[i] = *judge_source(&subjects[i], &log->sources[i], inquiry->link);
+		all[i].number = log->count > 1 ? i + 1 : 0;
+		answers[i] = *judge_source(&all[i], &log->sources[i], inquiry->link);
 	}
 
 	const int result = refuse_nonsense(inquiry, answers, err);
 
 	if (result == 0)
-		publish(report, inquiry, subjects, answers);
-	for (size_t i = 0; i < log->count; i++)
-		subject_free(&subjects[i]);
+		publish(report, inquiry, all, answers);
+	for (size_t i = 0; i < log->count; i++) {
+		free(all[i].sorted);
+		free(all[i].batches);
+	}
 	return result == 0 && inquiry->sweep ? beside_add(report, log, inquiry->sweep, err)
 					     : result;
 }

@@ -7,7 +7,7 @@
 
 struct inquiry {
 	const struct log *log; /* typed figures are a source of it, with no tool */
-	struct link link;
+	struct given_link link;
 	const json_t *sweep; /* a saved report, or NULL */
 };
 

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -20,7 +19,7 @@ static const struct link_kind pcie = {
 static const struct link_kind nvlink = { .name = "NVLink", .healthy = 0.7, .has_headers = true };
 
 /* InfiniBand with four lanes, and all the NVLinks of a V100, an A100, an H100 and a B200. */
-static const struct link named[] = {
+static const struct given_link named[] = {
 	{ .gbps = 6.818, .kind = &network, .name = { "FDR" } },
 	{ .gbps = 12.5, .kind = &network, .name = { "EDR" } },
 	{ .gbps = 12.5, .kind = &network, .name = { "HDR100" } },
@@ -34,9 +33,9 @@ static const struct link named[] = {
 	{ .gbps = 900, .kind = &nvlink, .name = { "NVLink5" } },
 };
 
-struct link link_none(void)
+struct given_link link_none(void)
 {
-	return (struct link){ .gbps = NAN, .kind = &unknown };
+	return (struct given_link){ .gbps = NAN, .kind = &unknown };
 }
 
 double link_most_pcie_gbps(void)
@@ -82,7 +81,7 @@ static unsigned read_count(const char **text)
 }
 
 /* "pcie5x16", "pciegen5x16", "gen5x16" or "pcie5.0". */
-static bool read_pcie(const char *text, struct link *link)
+static bool read_pcie(const char *text, struct given_link *link)
 {
 	const bool has_bus = skip(&text, "pcie");
 
@@ -94,23 +93,23 @@ static bool read_pcie(const char *text, struct link *link)
 	skip(&text, ".0");
 	if (skip(&text, "x"))
 		lanes.width = read_count(&text);
-	*link = (struct link){ .gbps = pcie_gbps(lanes), .kind = &pcie };
-	snprintf(link->name.text, sizeof(link->name.text), "PCIe %.16s", pcie_format(lanes).text);
+	*link = (struct given_link){ .gbps = pcie_gbps(lanes), .kind = &pcie };
+	link->name = short_text("PCIe %.16s", pcie_format(lanes).text);
 	return !*text && lanes.width <= 16 && !(lanes.width & (lanes.width - 1)) &&
 	       !isnan(link->gbps);
 }
 
 /* "400G" or "400GbE". */
-static bool read_ethernet(const char *text, struct link *link)
+static bool read_ethernet(const char *text, struct given_link *link)
 {
 	const unsigned gbits = read_count(&text);
 
-	*link = (struct link){ .gbps = gbits / 8.0, .kind = &network };
-	snprintf(link->name.text, sizeof(link->name.text), "%uG", gbits);
+	*link = (struct given_link){ .gbps = gbits / 8.0, .kind = &network };
+	link->name = short_text("%uG", gbits);
 	return gbits && (!strcasecmp(text, "g") || !strcmp(text, "Gb") || !strcasecmp(text, "gbe"));
 }
 
-static bool read_name(const char *text, struct link *link)
+static bool read_name(const char *text, struct given_link *link)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(named); i++) {
 		*link = named[i];
@@ -121,24 +120,24 @@ static bool read_name(const char *text, struct link *link)
 }
 
 /* One name, or "8x" and a name. */
-static bool read_names(const char *text, struct link *link)
+static bool read_names(const char *text, struct given_link *link)
 {
 	const char *rest = text;
 	const unsigned ports = read_count(&rest);
-	struct link port;
+	struct given_link port;
 
 	if (!ports || ports > PORT_LIMIT || !skip(&rest, "x") || !read_name(rest, &port))
 		return read_name(text, link);
-	*link = (struct link){ .gbps = ports * port.gbps, .kind = port.kind, .ports = ports };
-	snprintf(link->name.text, sizeof(link->name.text), "%u x %.16s", ports, port.name.text);
+	*link = (struct given_link){ .gbps = ports * port.gbps, .kind = port.kind, .ports = ports };
+	link->name = short_text("%u x %.16s", ports, port.name.text);
 	return true;
 }
 
-int link_parse(const char *text, struct link *link, struct error *err)
+int link_parse(const char *text, struct given_link *link, struct error *err)
 {
 	autofree char *name = xcalloc(strlen(text) + 1, 1);
 	struct error why = { 0 };
-	struct rate rate;
+	struct stated_rate rate;
 
 	for (size_t in = 0, out = 0; text[in]; in++)
 		if (!isspace((unsigned char)text[in]) && (!in || !strchr("-_", text[in])))
@@ -149,7 +148,7 @@ int link_parse(const char *text, struct link *link, struct error *err)
 		return fail(err, STATUS_USAGE,
 			    "%s; or name the link, as in pcie5x16, 400G, 8x400G, ndr or nvlink4",
 			    why.text);
-	*link = (struct link){ .gbps = rate.gbps,
-			       .kind = rate.in_bits ? &network : kind_of(rate.gbps) };
+	*link = (struct given_link){ .gbps = rate.gbps,
+				     .kind = rate.in_bits ? &network : kind_of(rate.gbps) };
 	return 0;
 }

@@ -13,17 +13,17 @@ struct link_kind {
 	bool has_headers; /* which keep the payload under 90% of it */
 };
 
-struct link {
+struct given_link {
 	double gbps; /* in one direction; NAN if there is no link */
 	const struct link_kind *kind;
 	struct short_text name; /* "PCIe Gen5 x16"; empty unless it was given by its name */
 	unsigned ports;         /* the 8 of "8x400G"; 0 if there was no such count */
 };
 
-struct link link_none(void);
+struct given_link link_none(void);
 
 /* A rate, or a name such as "pcie5x16", "400G", "8x400G", "ndr" or "nvlink4". */
-int link_parse(const char *text, struct link *link, struct error *err);
+int link_parse(const char *text, struct given_link *link, struct error *err);
 
 /* The name of the NVLink that has this rate, or NULL. */
 const char *link_nvlink_name(double gbps);

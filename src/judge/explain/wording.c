@@ -76,22 +76,20 @@ static struct phrase best_of_link(const struct answer *answer)
 	return phrase("%s is %s", rate_of(best).text, of_link(answer, best->gbps).text);
 }
 
-static void say_time(struct sentences *text, const struct answer *answer,
-		     const struct figure *figure)
+static void say_time(char **text, const struct answer *answer, const struct figure *figure)
 {
 	const double share = answer_overhead(answer, figure);
 
-	sentences_add(text, "%s at %.4g GB/s is %s per %s%s.", format_size(figure->bytes).text,
-		      figure->gbps,
-		      microseconds(figure_seconds(figure, answer->curve.traffic)).text,
-		      figure->batch > 1 ? phrase("batch of %u", figure->batch).text : "transfer",
-		      isnan(share)    ? ""
-		      : share >= 0.95 ? ", nearly all of it overhead"
-				      : phrase(", %.0f%% of it overhead", 100 * share).text);
+	say(text, "%s at %.4g GB/s is %s per %s%s.", format_size(figure->bytes).text, figure->gbps,
+	    microseconds(figure_seconds(figure, answer->curve.traffic)).text,
+	    figure->batch > 1 ? phrase("batch of %u", figure->batch).text : "transfer",
+	    isnan(share)    ? ""
+	    : share >= 0.95 ? ", nearly all of it overhead"
+			    : phrase(", %.0f%% of it overhead", 100 * share).text);
 }
 
 /* Where the small sizes stand, on a curve that gets to its limit. */
-static void say_small_sizes(struct sentences *text, const struct answer *answer)
+static void say_small_sizes(char **text, const struct answer *answer)
 {
 	const struct curve *curve = &answer->curve;
 	const struct figure *half = curve_reach(curve, 0.5);
@@ -101,24 +99,21 @@ static void say_small_sizes(struct sentences *text, const struct answer *answer)
 		return;
 	say_time(text, answer, curve->figures);
 	if (half == most)
-		sentences_add(text, "90%% of the best rate is first reached at %s.",
-			      size_of(most).text);
+		say(text, "90%% of the best rate is first reached at %s.", size_of(most).text);
 	else
-		sentences_add(text,
-			      "Half the best rate is first reached at %s, and 90%% of it at %s.",
-			      size_of(half).text, size_of(most).text);
+		say(text, "Half the best rate is first reached at %s, and 90%% of it at %s.",
+		    size_of(half).text, size_of(most).text);
 }
 
-static void say_fit(struct sentences *text, const struct answer *answer)
+static void say_fit(char **text, const struct answer *answer)
 {
-	sentences_add(text, "The figures fit an overhead of %s and a limit of %.4g GB/s%s.",
-		      microseconds(answer->own.overhead).text, answer->own.rate / 1e9,
-		      answer->own.extrapolated ? ", which is extrapolated: none reaches half of it"
-					       : "");
+	say(text, "The figures fit an overhead of %s and a limit of %.4g GB/s%s.",
+	    microseconds(answer->own.overhead).text, answer->own.rate / 1e9,
+	    answer->own.extrapolated ? ", which is extrapolated: none reaches half of it" : "");
 }
 
 /* Whether a batch of half the size or less was already about as fast. */
-static bool batching_is_spent(const struct source *source, const struct figure *best)
+static bool batching_is_spent(const struct log_table *source, const struct figure *best)
 {
 	for (size_t i = 0; i < source->count; i++) {
 		const struct figure *other = &source->figures[i];
@@ -130,7 +125,7 @@ static bool batching_is_spent(const struct source *source, const struct figure *
 	return false;
 }
 
-static void say_remedy(struct sentences *text, const struct answer *answer)
+static void say_remedy(char **text, const struct answer *answer)
 {
 	const struct cost *cost = &answer->curve.upper;
 	const struct figure *best = answer->curve.best;
@@ -139,47 +134,46 @@ static void say_remedy(struct sentences *text, const struct answer *answer)
 	const bool to_link = cost->rate >= 0.999e9 * answer->link.gbps;
 
 	if (!(enough > figure_in_flight(best))) {
-		sentences_add(text, "So raise the block or the batch.");
+		say(text, "So raise the block or the batch.");
 		return;
 	}
 	if (batching_is_spent(answer->source, best)) {
-		sentences_add(text,
-			      "Larger batches have stopped helping, so each block pays its own "
-			      "overhead. Raise the block: 90%% of %s takes about %s.",
-			      to_link ? "the link" : "that limit",
-			      about(enough / best->batch).text);
+		say(text,
+		    "Larger batches have stopped helping, so each block pays its own "
+		    "overhead. Raise the block: 90%% of %s takes about %s.",
+		    to_link ? "the link" : "that limit", about(enough / best->batch).text);
 		return;
 	}
-	sentences_add(text,
-		      "Half %s needs about %s in flight, and 90%% about %s. So raise the block%s: "
-		      "90%% takes blocks of %s%s.",
-		      to_link ? "the link" : "that limit", about(cost_bytes_for(cost, 0.5)).text,
-		      about(enough).text, batch > MOST_BATCH ? "" : " or the batch",
-		      about(enough / best->batch).text,
-		      batch > MOST_BATCH ? ""
-					 : phrase(", or batches of %.0f blocks of %s if a whole "
-						  "batch costs one overhead",
-						  batch, format_size(best->bytes).text)
-						   .text);
+	say(text,
+	    "Half %s needs about %s in flight, and 90%% about %s. So raise the block%s: "
+	    "90%% takes blocks of %s%s.",
+	    to_link ? "the link" : "that limit", about(cost_bytes_for(cost, 0.5)).text,
+	    about(enough).text, batch > MOST_BATCH ? "" : " or the batch",
+	    about(enough / best->batch).text,
+	    batch > MOST_BATCH ? ""
+			       : phrase(", or batches of %.0f blocks of %s if a whole "
+					"batch costs one overhead",
+					batch, format_size(best->bytes).text)
+					 .text);
 	if (to_link && answer->link.kind->has_headers)
-		sentences_add(text, "Packet headers keep %s a little short of that at any size.",
-			      answer->link.kind->name);
+		say(text, "Packet headers keep %s a little short of that at any size.",
+		    answer->link.kind->name);
 }
 
-static void say_overhead(struct sentences *text, const struct answer *answer)
+static void say_overhead(char **text, const struct answer *answer)
 {
 	const bool is_wide = curve_is_wide(&answer->curve);
 
 	if (answer->source->is_latency) {
-		sentences_add(text, "Bound by overhead, as a latency test is at such sizes; only a "
-				    "bandwidth test tells whether the link fills.");
+		say(text, "Bound by overhead, as a latency test is at such sizes; only a "
+			  "bandwidth test tells whether the link fills.");
 		return;
 	}
-	sentences_add(text, "Bound by overhead%s:", is_wide ? "" : ", as far as one size can tell");
+	say(text, "Bound by overhead%s:", is_wide ? "" : ", as far as one size can tell");
 	say_time(text, answer, answer->curve.best);
 	if (isnan(answer->curve.upper.rate)) {
-		sentences_add(text, "The time hardly grows with the size, so the limit cannot be "
-				    "told. Add a much larger size, or --link.");
+		say(text, "The time hardly grows with the size, so the limit cannot be "
+			  "told. Add a much larger size, or --link.");
 		return;
 	}
 	if (answer->own.rate == answer->curve.upper.rate)
@@ -187,10 +181,10 @@ static void say_overhead(struct sentences *text, const struct answer *answer)
 	say_remedy(text, answer);
 	if (answer->own.extrapolated &&
 	    answer->own.rate < answer->link.kind->healthy * answer->link.gbps * 1e9)
-		sentences_add(text,
-			      "But the time grows as if the limit were %.3g GB/s, so try a larger "
-			      "size to rule out a slower path.",
-			      answer->own.rate / 1e9);
+		say(text,
+		    "But the time grows as if the limit were %.3g GB/s, so try a larger "
+		    "size to rule out a slower path.",
+		    answer->own.rate / 1e9);
 }
 
 static bool is_at_limit(const struct answer *answer)
@@ -201,45 +195,43 @@ static bool is_at_limit(const struct answer *answer)
 	return answer->curve.best->gbps * 1e9 >= LIMIT_SHARE * answer->own.rate;
 }
 
-static void say_healthy(struct sentences *text, const struct answer *answer)
+static void say_healthy(char **text, const struct answer *answer)
 {
 	const double share = answer->curve.best->gbps / answer->link.gbps;
 	const char *kind = answer->link.kind->name;
 
-	sentences_add(text, "Healthy: %s%s.", best_of_link(answer).text,
-		      share > 1 + 1e-9 ? ", which busbw can exceed with NVLS, SHARP or a tree"
-		      : kind           ? phrase(", which is normal for %s", kind).text
-				       : "");
+	say(text, "Healthy: %s%s.", best_of_link(answer).text,
+	    share > 1 + 1e-9 ? ", which busbw can exceed with NVLS, SHARP or a tree"
+	    : kind           ? phrase(", which is normal for %s", kind).text
+			     : "");
 	if (share < FULL_SHARE && is_at_limit(answer))
-		sentences_add(text, "A larger block gains nothing: overhead hardly counts there.");
+		say(text, "A larger block gains nothing: overhead hardly counts there.");
 	else if (share >= FULL_SHARE || answer->is_level)
-		sentences_add(text, "A larger block or batch has little to gain.");
+		say(text, "A larger block or batch has little to gain.");
 	say_small_sizes(text, answer);
 }
 
-static void say_slower_path(struct sentences *text, const struct answer *answer)
+static void say_slower_path(char **text, const struct answer *answer)
 {
 	const struct figure *best = answer->curve.best;
 	const double limit = answer->is_level ? best->gbps : answer->own.rate / 1e9;
 
-	sentences_add(text, "A slower path than the link:");
+	say(text, "A slower path than the link:");
 	if (curve_is_wide(&answer->curve))
-		sentences_add(text, "the figures %s off at %.4g GB/s, %s.",
-			      best->gbps >= FULL_SHARE * limit ? "level" : "are set to level",
-			      limit, of_link(answer, limit).text);
+		say(text, "the figures %s off at %.4g GB/s, %s.",
+		    best->gbps >= FULL_SHARE * limit ? "level" : "are set to level", limit,
+		    of_link(answer, limit).text);
 	else if (answer->source->full_bytes && best->bytes >= answer->source->full_bytes)
-		sentences_add(text, "%s, at a size with which %s fills a link.",
-			      best_of_link(answer).text, answer->source->tool);
+		say(text, "%s, at a size with which %s fills a link.", best_of_link(answer).text,
+		    answer->source->tool);
 	else
-		sentences_add(text,
-			      "%s. It loses %s a %s, which is too long for an overhead: the path "
-			      "is slower than this link.",
-			      best_of_link(answer).text,
-			      microseconds(answer_excess(answer, best)).text,
-			      best->batch > 1 ? "batch" : "transfer");
-	sentences_add(text,
-		      "No block size will close that gap: look for a slower hop on the way, "
-		      "such as a narrow PCIe link, the other socket, pageable memory or TCP.");
+		say(text,
+		    "%s. It loses %s a %s, which is too long for an overhead: the path "
+		    "is slower than this link.",
+		    best_of_link(answer).text, microseconds(answer_excess(answer, best)).text,
+		    best->batch > 1 ? "batch" : "transfer");
+	say(text, "No block size will close that gap: look for a slower hop on the way, "
+		  "such as a narrow PCIe link, the other socket, pageable memory or TCP.");
 }
 
 static const char *without_link(const struct answer *answer)
@@ -248,72 +240,68 @@ static const char *without_link(const struct answer *answer)
 				     : "that crosses no link, and gpusol copy can judge it";
 }
 
-static void say_undecided(struct sentences *text, const struct answer *answer)
+static void say_undecided(char **text, const struct answer *answer)
 {
 	if (answer->doubt == DOUBT_HOST)
-		sentences_add(text,
-			      "Undecided: %s, which is low for %s, but more than a narrower or "
-			      "older link can carry. Some healthy hosts and virtual machines get "
-			      "no more; pageable memory, the other socket or other traffic can "
-			      "also cost that much.",
-			      best_of_link(answer).text, answer->link.kind->name);
+		say(text,
+		    "Undecided: %s, which is low for %s, but more than a narrower or "
+		    "older link can carry. Some healthy hosts and virtual machines get "
+		    "no more; pageable memory, the other socket or other traffic can "
+		    "also cost that much.",
+		    best_of_link(answer).text, answer->link.kind->name);
 	else if (answer->doubt == DOUBT_PATTERN)
-		sentences_add(text,
-			      "Undecided: %s is %.2g times one port. For alltoall, sendrecv, "
-			      "scatter or gather, one to two ports are normal, by the number of "
-			      "nodes; other collectives fill all of a node's ports. %s.",
-			      rate_of(answer->curve.best).text,
-			      answer->curve.best->gbps / answer->port_gbps,
-			      answer->source->is_pairwise
-				      ? "Give a node's ports, as in --link 4x400G"
-				      : "This log does not name its collective");
+		say(text,
+		    "Undecided: %s is %.2g times one port. For alltoall, sendrecv, "
+		    "scatter or gather, one to two ports are normal, by the number of "
+		    "nodes; other collectives fill all of a node's ports. %s.",
+		    rate_of(answer->curve.best).text, answer->curve.best->gbps / answer->port_gbps,
+		    answer->source->is_pairwise ? "Give a node's ports, as in --link 4x400G"
+						: "This log does not name its collective");
 	else if (isnan(answer->link.gbps))
-		sentences_add(text, "Undecided: one size gives %s; %s.",
-			      rate_of(answer->curve.best).text, without_link(answer));
+		say(text, "Undecided: one size gives %s; %s.", rate_of(answer->curve.best).text,
+		    without_link(answer));
 	else
-		sentences_add(
-			text,
-			"Undecided: %s, and %s cannot tell overhead from a slower path. A much "
-			"larger size would tell.",
-			best_of_link(answer).text,
-			curve_is_wide(&answer->curve) ? "sizes this small" : "one size");
+		say(text,
+		    "Undecided: %s, and %s cannot tell overhead from a slower path. A much "
+		    "larger size would tell.",
+		    best_of_link(answer).text,
+		    curve_is_wide(&answer->curve) ? "sizes this small" : "one size");
 }
 
-static void say_level(struct sentences *text, const struct answer *answer)
+static void say_level(char **text, const struct answer *answer)
 {
-	sentences_add(text, "The figures level off at about %.4g GB/s; %s.",
-		      answer->curve.best->gbps, without_link(answer));
+	say(text, "The figures level off at about %.4g GB/s; %s.", answer->curve.best->gbps,
+	    without_link(answer));
 	if (!isnan(answer->own.rate))
 		say_fit(text, answer);
 	say_small_sizes(text, answer);
 }
 
-static void say_uneven(struct sentences *text, const struct answer *answer)
+static void say_uneven(char **text, const struct answer *answer)
 {
 	const struct figure *fall = answer_fall(answer);
 
-	sentences_add(text, "Uneven: %s, but %s gets only %s.", best_of_link(answer).text,
-		      size_of(fall).text, of_link(answer, fall->gbps).text);
+	say(text, "Uneven: %s, but %s gets only %s.", best_of_link(answer).text, size_of(fall).text,
+	    of_link(answer, fall->gbps).text);
 }
 
-static void say_above_link(struct sentences *text, const struct answer *answer)
+static void say_above_link(char **text, const struct answer *answer)
 {
-	sentences_add(
-		text, "Above the link: %s, so %s.", best_of_link(answer).text,
-		answer_may_exceed_link(answer)
-			? "it is not all that the job used; give all of a node's ports, as in "
-			  "--link 8x400G, or its NVLinks"
-			: "this test used another link, or a cache");
+	say(text, "Above the link: %s, so %s.", best_of_link(answer).text,
+	    answer_may_exceed_link(answer)
+		    ? "it is not all that the job used; give all of a node's ports, as in "
+		      "--link 8x400G, or its NVLinks"
+		    : "this test used another link, or a cache");
 }
 
-static void say_wrong_data(struct sentences *text, const struct answer *answer)
+static void say_wrong_data(char **text, const struct answer *answer)
 {
-	sentences_add(text, "Wrong data: the check of %s failed, so its rates prove nothing.",
-		      answer->source->tool);
+	say(text, "Wrong data: the check of %s failed, so its rates prove nothing.",
+	    answer->source->tool);
 }
 
 static const struct {
-	void (*say)(struct sentences *text, const struct answer *answer);
+	void (*tell)(char **text, const struct answer *answer);
 	const char *words;
 } wordings[ANSWER_COUNT] = {
 	[ANSWER_WRONG_DATA] = { say_wrong_data, "wrong data" },
@@ -327,7 +315,7 @@ static const struct {
 };
 
 /* What batching gained, at the smallest block that was measured in several batches. */
-static void say_batches(struct sentences *text, const struct source *source)
+static void say_batches(char **text, const struct log_table *source)
 {
 	const struct figure *least = source->figures;
 	const struct figure *best = NULL;
@@ -337,44 +325,42 @@ static void say_batches(struct sentences *text, const struct source *source)
 		    (!best || other->gbps > best->gbps))
 			best = other;
 	if (best)
-		sentences_add(text,
-			      "At %s, batches of %u get %.3g times the rate of batches of %u.",
-			      format_size(least->bytes).text, best->batch, best->gbps / least->gbps,
-			      least->batch);
+		say(text, "At %s, batches of %u get %.3g times the rate of batches of %u.",
+		    format_size(least->bytes).text, best->batch, best->gbps / least->gbps,
+		    least->batch);
 }
 
-void say_answer(struct sentences *text, const struct answer *answer)
+void say_answer(char **text, const struct answer *answer)
 {
 	const struct figure *fall = answer_fall(answer);
 
-	wordings[answer->kind].say(text, answer);
+	wordings[answer->kind].tell(text, answer);
 	if (answer->source->is_latency)
-		sentences_add(text,
-			      "The latency is %s at %s; RDMA within a cluster takes a few "
-			      "microseconds for a small message.",
-			      microseconds(figure_seconds(answer->curve.figures, 1)).text,
-			      size_of(answer->curve.figures).text);
+		say(text,
+		    "The latency is %s at %s; RDMA within a cluster takes a few "
+		    "microseconds for a small message.",
+		    microseconds(figure_seconds(answer->curve.figures, 1)).text,
+		    size_of(answer->curve.figures).text);
 	if (answer_goes_by_port(answer))
-		sentences_add(
-			text,
-			"This busbw is held to one GPU's port of %.4g GB/s: with what stays within "
-			"a node, and a port for each GPU, the link counts as %.4g GB/s.",
-			answer->port_gbps, answer->link.gbps);
+		say(text,
+		    "This busbw is held to one GPU's port of %.4g GB/s: with what stays within "
+		    "a node, and a port for each GPU, the link counts as %.4g GB/s.",
+		    answer->port_gbps, answer->link.gbps);
 	say_batches(text, answer->source);
 	if (fall)
-		sentences_add(text, "The rate falls to %s.", rate_of(fall).text);
+		say(text, "The rate falls to %s.", rate_of(fall).text);
 	if (curve_error(&answer->curve) > POOR_FIT)
-		sentences_add(text,
-			      "The fit is off by %.0f%%, so an overhead and a rate do not describe "
-			      "these figures well.",
-			      100 * curve_error(&answer->curve));
+		say(text,
+		    "The fit is off by %.0f%%, so an overhead and a rate do not describe "
+		    "these figures well.",
+		    100 * curve_error(&answer->curve));
 }
 
-void say_tally(struct sentences *text, const struct answer *answers, size_t count)
+void say_tally(char **text, const struct answer *answers, size_t count)
 {
 	size_t left = count;
 
-	sentences_add(text, "Of %zu tables:", count);
+	say(text, "Of %zu tables:", count);
 	for (enum answer_kind kind = 0; kind < ANSWER_COUNT; kind++) {
 		size_t tally = 0;
 
@@ -382,7 +368,6 @@ void say_tally(struct sentences *text, const struct answer *answers, size_t coun
 			tally += answers[i].kind == kind;
 		left -= tally;
 		if (tally)
-			sentences_add(text, "%zu %s%c", tally, wordings[kind].words,
-				      left ? ';' : '.');
+			say(text, "%zu %s%c", tally, wordings[kind].words, left ? ';' : '.');
 	}
 }

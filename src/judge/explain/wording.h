@@ -1,11 +1,14 @@
 /* An answer in words. */
 #pragma once
 
+#include "base/text.h"
 #include "judge/explain/answer.h"
-#include "judge/sentences.h"
+
+/* Adds a sentence to a paragraph. */
+#define say(text, ...) text_add(text, " ", __VA_ARGS__)
 
 /* The first sentence says whether the figures are normal, and the rest what would change them. */
-void say_answer(struct sentences *text, const struct answer *answer);
+void say_answer(char **text, const struct answer *answer);
 
 /* How many of several tables got each answer. */
-void say_tally(struct sentences *text, const struct answer *answers, size_t count);
+void say_tally(char **text, const struct answer *answers, size_t count);
