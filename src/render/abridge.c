@@ -24,13 +24,12 @@ static json_t *merged_row(const json_t *table, const json_t *rows)
 
 json_t *abridge_gpus(const json_t *report, const json_t *table)
 {
-	json_auto_t *words = json_pack("[{ss}]", "key", "likeness");
+	json_auto_t *words =
+		list_where(column, get(table, "columns"), !has_numbers(column, get(table, "rows")));
 	json_auto_t *rows = json_array();
 	json_auto_t *merged = json_array();
 
-	json_each(column, get(table, "columns"))
-		if (!has_numbers(column, get(table, "rows")))
-			json_array_append(words, column);
+	json_array_append_new(words, json_pack("{ss}", "key", "likeness"));
 	json_each(row, get(table, "rows")) {
 		json_t *copy = json_copy(row);
 		bool apart = row_tone(row) > TONE_GOOD || isnan(get_number(row, "gpu"));
@@ -97,22 +96,18 @@ static json_t *best_rows(const json_t *table, struct cut *cut, size_t most)
 /* Whether a row or a note stays, beside a table that is cut. */
 static bool stays(const struct cut *cut, const json_t *item)
 {
-	json_each(row, cut->failed)
-		if (same_value(get(row, "gpu"), get(item, "gpu")))
-			return true;
-	return !cut->slowest || !get(item, "gpu") || row_has_failed(item) ||
-	       same_value(get(item, "gpu"), get(cut->slowest, "gpu"));
+	const json_t *gpu = get(item, "gpu");
+
+	return !cut->slowest || !gpu || row_has_failed(item) ||
+	       same_value(gpu, get(cut->slowest, "gpu")) ||
+	       list_find(row, cut->failed, same_value(get(row, "gpu"), gpu));
 }
 
 static json_t *cut_table(const json_t *table, const struct cut *cut, size_t most)
 {
-	json_auto_t *rows = json_array();
 	size_t count = 0;
-
-	json_each(row, get(table, "rows"))
-		if (stays(cut, row) && (count++ < most || row_has_failed(row)))
-			json_array_append(rows, row);
-
+	json_auto_t *rows = list_where(row, get(table, "rows"),
+				       stays(cut, row) && (count++ < most || row_has_failed(row)));
 	json_t *copy = table_with(table, rows, SIZE_MAX);
 
 	if (count > json_array_size(rows))
@@ -154,10 +149,9 @@ json_t *abridge_report(const json_t *report, size_t most)
 		lacks |= json_array_size(get(shown, "rows")) < json_array_size(get(table, "rows"));
 		json_array_append_new(get(abridged, "tables"), shown);
 	}
-	put(abridged, "notes", json_array());
-	json_each(note, get(report, "notes"))
-		if (!note_is(note, NOTE_SUMMARY) || stays(&cut, note))
-			json_array_append(get(abridged, "notes"), note);
+	put(abridged, "notes",
+	    list_where(note, get(report, "notes"),
+		       !note_is(note, NOTE_SUMMARY) || stays(&cut, note)));
 	if (get(cut.slowest, "gpu") && json_array_size(get(report, "gpus")) > 1)
 		report_note(
 			abridged, NULL, NOTE_REMARK,

@@ -32,35 +32,30 @@ json_t *column_for_row(json_t *column, const json_t *row)
 	return copy;
 }
 
-static void write_scalar(FILE *out, const json_t *value)
+static char *scalar_text(const json_t *value)
 {
-	if (json_is_string(value))
-		fputs(json_string_value(value), out);
-	else if (json_is_integer(value))
-		fprintf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-	else if (json_is_real(value))
-		fprintf(out, "%.15g", json_real_value(value));
-	else if (json_is_boolean(value))
-		fputs(json_is_true(value) ? "true" : "false", out);
+	if (json_is_integer(value))
+		return xasprintf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+	if (json_is_real(value))
+		return xasprintf("%.15g", json_real_value(value));
+	if (json_is_boolean(value))
+		return xstrdup(json_is_true(value) ? "true" : "false");
+	return xstrdup(json_is_string(value) ? json_string_value(value) : "");
 }
 
 static char *to_text(const json_t *value, size_t limit)
 {
-	autofree char *text = NULL;
-	size_t size = 0;
+	autofree char *text = scalar_text(value);
+	size_t length = strlen(text);
 
-	if (!value || json_is_null(value))
-		return xstrdup("");
-
-	FILE *out = allocated(open_memstream(&text, &size));
-
-	write_scalar(out, value);
+	/* A loaded array may be too long for text_add(), which copies all that came before. */
 	json_each(item, value) {
-		fputs(item_index ? " " : "", out);
-		write_scalar(out, item);
+		autofree char *word = scalar_text(item);
+
+		text = allocated(realloc(text, length + strlen(word) + 2));
+		length += (size_t)sprintf(text + length, "%s%s", item_index ? " " : "", word);
 	}
-	allocated(fclose(out) == 0 ? text : NULL);
-	if (size > limit)
+	if (length > limit)
 		memcpy(text + limit - 3, "...", 4);
 	return text_printable(text);
 }

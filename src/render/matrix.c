@@ -55,13 +55,12 @@ static const json_t *row_at(const struct matrix *matrix, const json_t *line, con
 
 static void find_kinds(struct matrix *matrix, const json_t *columns, const json_t *rows)
 {
-	json_auto_t *measured = rows_where(rows, row_has_failed, false);
+	json_auto_t *measured = rows_failed(rows, false);
 
-	matrix->words = json_array();
-	json_each(column, columns)
-		if (has_text(column, "role", "info") && !has_text(column, "key", "status") &&
-		    (!get(column, "unit") || !has_numbers(column, rows)))
-			json_array_append(matrix->words, column);
+	matrix->words =
+		list_where(column, columns,
+			   has_text(column, "role", "info") && !has_text(column, "key", "status") &&
+				   (!get(column, "unit") || !has_numbers(column, rows)));
 	matrix->kinds = group_rows(matrix->words, measured);
 	json_each(kind, matrix->kinds) {
 		if (json_array_size(kind) > json_array_size(first_of(matrix->kinds))) {
@@ -134,7 +133,7 @@ static void explain_kinds(struct sheet *sheet, const struct matrix *matrix, cons
 
 			if (range && !has_text(column, "role", "parameter") &&
 			    !list_has(metrics, column) && !list_has(matrix->words, column))
-				text = phrase_add(text, xasprintf("%s %s", name, range));
+				text_add(&text, ", ", "%s %s", name, range);
 		}
 		sheet_footnote(sheet, rows_index ? xasprintf("%c: %s", mark, text)
 				      : json_array_size(matrix->kinds) > 1
@@ -146,12 +145,11 @@ static void explain_kinds(struct sheet *sheet, const struct matrix *matrix, cons
 /* The chart's value gets a matrix, and so does each metric in another unit, ratios aside. */
 static json_t *metrics_of(const json_t *columns, json_t *value, const json_t *rows)
 {
-	json_t *metrics = json_array();
+	json_t *metrics = list_where(column, columns,
+				     has_text(column, "role", "metric") && *cell_unit(column) &&
+					     !has_text(column, "unit", get_text(value, "unit")) &&
+					     has_numbers(column, rows));
 
-	json_each(column, columns)
-		if (has_text(column, "role", "metric") && *cell_unit(column) &&
-		    !has_text(column, "unit", get_text(value, "unit")) && has_numbers(column, rows))
-			json_array_append(metrics, column);
 	if (!json_array_size(metrics) || has_numbers(value, rows))
 		json_array_insert(metrics, 0, value);
 	return metrics;
@@ -171,9 +169,10 @@ static bool add_rates(struct sheets *sheets, const json_t *table, struct chart c
 		return false;
 	find_kinds(&matrix, columns, rows);
 	json_each(metric, metrics) {
-		autofree char *what = phrase_add(xstrdup(label), column_heading(metric));
-		char *caption = xasprintf("%s (%s across)", what, across);
+		char *caption = xstrdup(label);
 
+		text_take(&caption, ", ", column_heading(metric));
+		text_add(&caption, "", " (%s across)", across);
 		fill_rates(sheets_add(sheets, SHEET_MATRIX, 1 + width, caption), &matrix, metric);
 	}
 	explain_kinds(&sheets->items[sheets->count - 1], &matrix, columns, metrics);
@@ -186,7 +185,6 @@ json_t *matrix_add_rates(struct sheets *sheets, const json_t *table, struct char
 	const json_t *y = column_named(table, chart.y);
 	bool suits = chart.kind == CHART_MATRIX && column_named(table, chart.value);
 	json_auto_t *columns = bare ? json_array() : columns_shown(table);
-	json_auto_t *others = parameters_but(table, x, y);
 	json_auto_t *placed = json_array();
 	json_t *strays = json_array();
 
@@ -194,7 +192,7 @@ json_t *matrix_add_rates(struct sheets *sheets, const json_t *table, struct char
 		json_array_append(suits && value_in(x, row) && value_in(y, row) ? placed : strays,
 				  row);
 
-	json_auto_t *telling = columns_varying(others, placed);
+	json_auto_t *telling = parameters_varying(table, x, y, placed);
 	json_auto_t *groups = group_rows(telling, placed);
 
 	json_each(group, groups) {
@@ -242,14 +240,14 @@ static char *limit_text(const json_t *row)
 /* Its value, with its verdict and its own limit unless those go without saying. */
 static char *verdict_text(const json_t *row, const json_t *usual)
 {
-	autofree char *value = figure(row, "value");
+	char *text = figure(row, "value");
 	autofree char *limit = figure(row, "limit");
-	bool own = *limit && !same_value(get(row, "limit"), get(usual, "limit"));
-	char *text = xstrdup(value);
 
-	if (row && (!*value || row_tone(row) != TONE_GOOD))
-		text = phrase_add(text, cell_display(NULL, get(row, "verdict")));
-	return phrase_add(text, own ? xasprintf("limit %s", limit) : xstrdup(""));
+	if (row && (!*text || row_tone(row) != TONE_GOOD))
+		text_take(&text, ", ", cell_display(NULL, get(row, "verdict")));
+	if (*limit && !same_value(get(row, "limit"), get(usual, "limit")))
+		text_add(&text, ", ", "limit %s", limit);
+	return text;
 }
 
 static void put_verdicts(struct sheet *sheet, const struct matrix *matrix, const json_t *line)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "render/cell.h"
 
 #define NAME_LIMIT 120
@@ -13,8 +14,7 @@
 char *metrics_name(const char *text, const char *unwanted)
 {
 	autofree char *words = allocated(strndup(text, NAME_LIMIT));
-	char *name = xcalloc(strlen(words) + 1, 1);
-	char *end = name;
+	char *name = xstrdup("");
 	char *rest = words;
 
 	for (char *p = words; *p; p++)
@@ -22,7 +22,7 @@ char *metrics_name(const char *text, const char *unwanted)
 								      : '_');
 	for (const char *word; (word = strsep(&rest, "_"));)
 		if (*word && strcmp(word, unwanted) != 0)
-			end += sprintf(end, "%s%s", end > name ? "_" : "", word);
+			text_add(&name, "_", "%s", word);
 	return name;
 }
 
@@ -37,13 +37,14 @@ void metrics_label(json_t *labels, const char *name, const json_t *value)
 		put(labels, key, json_string_nocheck(text));
 }
 
-static void write_escaped(FILE *out, const char *text, const char *special)
+static char *escaped(const char *text, const char *special)
 {
-	for (; *text; text++) {
+	char *copy = xcalloc(strlen(text) + 1, 2);
+
+	for (char *end = copy; *text; *end++ = *text++)
 		if (strchr(special, *text))
-			fputc('\\', out);
-		fputc(*text, out);
-	}
+			*end++ = '\\';
+	return copy;
 }
 
 static int compare_names(const void *left, const void *right)
@@ -56,20 +57,17 @@ static char *labels_text(json_t *labels)
 {
 	autofree const char **names = xcalloc(json_object_size(labels), sizeof(*names));
 	size_t count = 0;
-	char *text = NULL;
-	size_t size;
-	FILE *out = allocated(open_memstream(&text, &size));
+	char *text = xstrdup("");
 
 	for (void *i = json_object_iter(labels); i; i = json_object_iter_next(labels, i))
 		names[count++] = json_object_iter_key(i);
 	qsort(names, count, sizeof(*names), compare_names);
 	for (size_t i = 0; i < count; i++) {
-		fprintf(out, "%s%s=\"", i ? "," : "", names[i]);
-		write_escaped(out, get_text(labels, names[i]), "\\\"");
-		fputc('"', out);
+		autofree char *value = escaped(get_text(labels, names[i]), "\\\"");
+
+		text_add(&text, ",", "%s=\"%s\"", names[i], value);
 	}
-	fclose(out);
-	return allocated(text);
+	return text;
 }
 
 /* A family has its help, and for each text of labels a list of values. */
@@ -113,12 +111,11 @@ void metrics_write(json_t *metrics, FILE *out)
 	json_t *family;
 
 	json_object_foreach(metrics, name, family) {
+		autofree char *help = escaped(get_text(family, "help"), "\\");
 		const char *labels;
 		json_t *values;
 
-		fprintf(out, "# HELP %s ", name);
-		write_escaped(out, get_text(family, "help"), "\\");
-		fprintf(out, "\n# TYPE %s gauge\n", name);
+		fprintf(out, "# HELP %s %s\n# TYPE %s gauge\n", name, help, name);
 		json_object_foreach(get(family, "series"), labels, values)
 			write_series(out, name, labels, values);
 	}

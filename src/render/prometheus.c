@@ -162,18 +162,6 @@ static void add_row(json_t *metrics, const json_t *table, const json_t *paramete
 	}
 }
 
-/* An alert must say where to look, even if the table does not call that a parameter. */
-static json_t *label_columns(const json_t *table)
-{
-	json_t *columns = json_array();
-
-	json_each(column, get(table, "columns"))
-		if (has_text(column, "role", "parameter") || has_text(column, "key", "host") ||
-		    has_text(column, "key", "gpu"))
-			json_array_append(columns, column);
-	return columns;
-}
-
 static void add_counts(json_t *metrics, const json_t *table)
 {
 	json_auto_t *labels = labels_with(NULL, "table", get_text(table, "name"));
@@ -197,7 +185,12 @@ static void render_prometheus(const json_t *report, const struct canvas *canvas)
 	json_each(gpu, get(report, "gpus"))
 		add_gpu(metrics, gpu);
 	json_each(table, get(report, "tables")) {
-		json_auto_t *parameters = label_columns(table);
+		/* An alert must say where to look, even if the table does not call that a
+		 * parameter. */
+		json_auto_t *parameters = list_where(column, get(table, "columns"),
+						     has_text(column, "role", "parameter") ||
+							     has_text(column, "key", "host") ||
+							     has_text(column, "key", "gpu"));
 
 		if (column_named(table, "status"))
 			add_counts(metrics, table);

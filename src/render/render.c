@@ -4,6 +4,20 @@
 
 #include "base/alloc.h"
 
+static void render_json(const json_t *report, const struct canvas *canvas)
+{
+	/* Fifteen digits give back any decimal that was stored, without binary noise. */
+	json_dumpf(report, canvas->out,
+		   JSON_INDENT(1) | JSON_REAL_PRECISION(15) | JSON_ENSURE_ASCII);
+	fputc('\n', canvas->out);
+}
+
+const struct format format_json = {
+	.name = "json",
+	.extension = "json",
+	.render = render_json,
+};
+
 const struct format *const formats[] = {
 	&format_table, &format_json,       &format_csv, &format_svg,
 	&format_html,  &format_prometheus, NULL,

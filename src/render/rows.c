@@ -8,67 +8,51 @@
 
 bool list_has(const json_t *list, const json_t *wanted)
 {
-	json_each(item, list)
-		if (item == wanted)
-			return true;
-	return false;
+	return list_find(item, list, item == wanted);
 }
 
 json_t *column_named(const json_t *table, const char *key)
 {
-	json_each(column, get(table, "columns"))
-		if (has_text(column, "key", key))
-			return column;
-	return NULL;
+	return list_find(column, get(table, "columns"), has_text(column, "key", key));
 }
 
 bool has_numbers(const json_t *column, const json_t *rows)
 {
-	json_each(row, rows)
-		if (json_is_number(value_in(column, row)))
-			return true;
-	return false;
+	return list_find(row, rows, json_is_number(value_in(column, row)));
 }
 
 json_t *parameters_but(const json_t *table, const json_t *x, const json_t *y)
 {
-	json_t *parameters = json_array();
-
-	json_each(column, get(table, "columns"))
-		if (has_text(column, "role", "parameter") && column != x && column != y)
-			json_array_append(parameters, column);
-	return parameters;
+	return list_where(column, get(table, "columns"),
+			  has_text(column, "role", "parameter") && column != x && column != y);
 }
 
 static bool varies(const json_t *column, const json_t *rows)
 {
-	json_each(row, rows)
-		if (!same_value(value_in(column, row), value_in(column, first_of(rows))))
-			return true;
-	return false;
+	return list_find(row, rows,
+			 !same_value(value_in(column, row), value_in(column, first_of(rows))));
 }
 
 json_t *columns_varying(const json_t *columns, const json_t *rows)
 {
-	json_t *varying = json_array();
-
-	json_each(column, columns)
-		if (varies(column, rows))
-			json_array_append(varying, column);
-	return varying;
+	return list_where(column, columns, varies(column, rows));
 }
 
-static bool is_silent(const json_t *column, const json_t *rows)
+json_t *parameters_varying(const json_t *table, const json_t *x, const json_t *y,
+			   const json_t *rows)
 {
-	json_each(row, rows) {
-		const json_t *value = value_in(column, row);
+	json_auto_t *parameters = parameters_but(table, x, y);
 
-		if (value && !json_is_false(value) &&
-		    !(has_text(column, "key", "status") && row_is_ok(row)) &&
-		    !(has_text(column, "style", "offset") && number_in(column, row) == 0))
-			return false;
-	}
-	return true;
+	return columns_varying(parameters, rows);
+}
+
+static bool says_something(const json_t *column, const json_t *row)
+{
+	const json_t *value = value_in(column, row);
+
+	return value && !json_is_false(value) &&
+	       !(has_text(column, "key", "status") && row_is_ok(row)) &&
+	       !(has_text(column, "style", "offset") && number_in(column, row) == 0);
 }
 
 static json_t *columns_for_people(const json_t *table, bool shared)
@@ -80,7 +64,8 @@ static json_t *columns_for_people(const json_t *table, bool shared)
 	json_each(column, get(table, "columns")) {
 		bool kept = records && !has_text(column, "key", "status");
 
-		if (get(column, "heading") && (kept || !is_silent(column, rows)) &&
+		if (get(column, "heading") &&
+		    (kept || list_find(row, rows, says_something(column, row))) &&
 		    shared == (!records && has_text(column, "role", "parameter") &&
 			       !varies(column, rows)))
 			json_array_append(columns, column);
@@ -102,30 +87,25 @@ char *columns_shared(const json_t *table)
 		autofree char *name = column_name(column);
 		autofree char *quantity = cell_quantity(column, first_of(get(table, "rows")));
 
-		text = phrase_add(text, xasprintf("%s %s", name, quantity));
+		text_add(&text, ", ", "%s %s", name, quantity);
 	}
 	return text;
 }
 
-json_t *rows_where(const json_t *rows, bool (*test)(const json_t *row), bool wanted)
+json_t *rows_failed(const json_t *rows, bool failed)
 {
-	json_t *chosen = json_array();
-
-	json_each(row, rows)
-		if (test(row) == wanted)
-			json_array_append(chosen, row);
-	return chosen;
+	return list_where(row, rows, row_has_failed(row) == failed);
 }
 
-struct place {
+struct ranked {
 	double rank;
 	size_t index;
 };
 
 static int compare_places(const void *left, const void *right)
 {
-	const struct place *a = left;
-	const struct place *b = right;
+	const struct ranked *a = left;
+	const struct ranked *b = right;
 
 	if (a->rank != b->rank)
 		return a->rank < b->rank ? -1 : 1;
@@ -134,11 +114,11 @@ static int compare_places(const void *left, const void *right)
 
 json_t *rows_sorted(const json_t *rows, const json_t *column)
 {
-	autofree struct place *places = xcalloc(json_array_size(rows), sizeof(*places));
+	autofree struct ranked *places = xcalloc(json_array_size(rows), sizeof(*places));
 	json_t *sorted = json_array();
 
 	json_each(row, rows)
-		places[row_index] = (struct place){
+		places[row_index] = (struct ranked){
 			.rank = column ? fmin(number_in(column, row), INFINITY)
 				       : -(double)row_tone(row),
 			.index = row_index,
@@ -171,29 +151,19 @@ json_t *table_with(const json_t *table, const json_t *rows, size_t most)
 	return copy;
 }
 
-char *group_key(const json_t *columns, const json_t *row)
-{
-	char *key = NULL;
-	size_t size;
-	FILE *out = allocated(open_memstream(&key, &size));
-
-	json_each(column, columns) {
-		autofree char *text = cell_exact(value_in(column, row));
-
-		fprintf(out, "%s\n", text);
-	}
-	fclose(out);
-	return allocated(key);
-}
-
 json_t *group_rows(const json_t *columns, const json_t *rows)
 {
 	json_auto_t *by_key = json_object();
 	json_t *groups = json_array();
 
 	json_each(row, rows) {
-		autofree char *key = group_key(columns, row);
+		autofree char *key = xstrdup("");
 
+		json_each(column, columns) {
+			autofree char *text = cell_exact(value_in(column, row));
+
+			text_add(&key, "", "%s\n", text);
+		}
 		if (!get(by_key, key)) {
 			json_object_set_new_nocheck(by_key, key, json_array());
 			json_array_append(groups, get(by_key, key));
@@ -210,38 +180,24 @@ json_t *group_rows_by(const json_t *rows, const char *key, const char *second)
 	return group_rows(columns, rows);
 }
 
-char *phrase_add(char *list, char *phrase)
-{
-	autofree char *before = list;
-	autofree char *added = phrase;
-
-	return xasprintf("%s%s%s", before ? before : "", before && *before && *added ? ", " : "",
-			 added);
-}
-
 /* A word speaks for itself, a flag is its heading, and a number needs both. */
-static char *phrase_of(const json_t *column, const json_t *row)
-{
-	const json_t *value = value_in(column, row);
-	autofree char *name = column_name(column);
-	autofree char *quantity = cell_quantity(column, row);
-
-	if (!value || json_is_false(value) || !*quantity)
-		return xstrdup("");
-	if (json_is_true(value) && *name && islower((unsigned char)name[1]))
-		name[0] = (char)tolower((unsigned char)name[0]);
-	if (json_is_true(value))
-		return xstrdup(name);
-	if (json_is_string(value))
-		return xstrdup(quantity);
-	return xasprintf("%s %s", name, quantity);
-}
-
 char *group_label(const json_t *columns, const json_t *row)
 {
 	char *label = xstrdup("");
 
-	json_each(column, columns)
-		label = phrase_add(label, phrase_of(column, row));
+	json_each(column, columns) {
+		const json_t *value = value_in(column, row);
+		autofree char *name = column_name(column);
+		autofree char *quantity = cell_quantity(column, row);
+
+		if (!value || json_is_false(value) || !*quantity)
+			continue;
+		if (json_is_true(value) && *name && islower((unsigned char)name[1]))
+			name[0] = (char)tolower((unsigned char)name[0]);
+		if (json_is_true(value) || json_is_string(value))
+			text_take(&label, ", ", xstrdup(json_is_true(value) ? name : quantity));
+		else
+			text_add(&label, ", ", "%s %s", name, quantity);
+	}
 	return label;
 }

@@ -1,8 +1,29 @@
 /* Choosing, sorting and grouping a table's rows and columns. A list is a new JSON array. */
 #pragma once
 
+#include "base/text.h"
 #include "render/cell.h"
 #include "report/table.h"
+
+/* The items of a list that meet a condition, in which each has the name `item`. */
+#define list_where(item, list, condition)                                                          \
+	__extension__({                                                                            \
+		json_t *item##_chosen = json_array();                                              \
+		json_each(item, list)                                                              \
+			if (condition)                                                             \
+				json_array_append(item##_chosen, item);                            \
+		item##_chosen;                                                                     \
+	})
+
+/* The first of them, or NULL. */
+#define list_find(item, list, condition)                                                           \
+	__extension__({                                                                            \
+		json_t *item; /* NOLINT(bugprone-macro-parentheses): a declarator */               \
+		size_t item##_index = 0;                                                           \
+		while (((item) = json_array_get(list, item##_index)) && !(condition))              \
+			item##_index++;                                                            \
+		(item);                                                                            \
+	})
 
 /* Whether that very row or column is in the list. */
 bool list_has(const json_t *list, const json_t *wanted);
@@ -19,14 +40,18 @@ json_t *parameters_but(const json_t *table, const json_t *x, const json_t *y);
 /* Those of the columns in which the rows differ. */
 json_t *columns_varying(const json_t *columns, const json_t *rows);
 
+/* Those of the parameters but `x` and `y`. */
+json_t *parameters_varying(const json_t *table, const json_t *x, const json_t *y,
+			   const json_t *rows);
+
 /* The columns for people: those in which some row says something, less a list's shared ones. */
 json_t *columns_shown(const json_t *table);
 
 /* Those shared parameters, "GPU 0, Size 4 GiB", or NULL. The caller frees it. */
 char *columns_shared(const json_t *table);
 
-/* The rows for which `test` gives `wanted`. */
-json_t *rows_where(const json_t *rows, bool (*test)(const json_t *row), bool wanted);
+/* The rows that have failed, or with false the others. */
+json_t *rows_failed(const json_t *rows, bool failed);
 
 /* By their numbers in a column, or with NULL the gravest first. Ties keep their order. */
 json_t *rows_sorted(const json_t *rows, const json_t *column);
@@ -40,9 +65,6 @@ json_t *copy_of(const json_t *object);
 /* A shallow copy of the table, with the first `most` of these rows. */
 json_t *table_with(const json_t *table, const json_t *rows, size_t most);
 
-/* Text that is the same for rows that agree in these columns. The caller frees it. */
-char *group_key(const json_t *columns, const json_t *row);
-
 /* A list of lists of the rows that agree in these columns, in the order of first use. */
 json_t *group_rows(const json_t *columns, const json_t *rows);
 
@@ -51,9 +73,6 @@ json_t *group_rows_by(const json_t *rows, const char *key, const char *second);
 
 /* The row's values in few words: "GPU 1, push, duplex, 4 MiB". The caller frees it. */
 char *group_label(const json_t *columns, const json_t *row);
-
-/* Adds a phrase to a list of them, unless it is empty. Takes over both; `list` may be NULL. */
-char *phrase_add(char *list, char *phrase);
 
 static inline json_t *first_of(const json_t *list)
 {

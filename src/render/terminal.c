@@ -3,10 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "render/abridge.h"
 #include "render/matrix.h"
-#include "render/prose.h"
+#include "render/page.h"
 #include "render/render.h"
 
 #define PROSE_WIDTH 96
@@ -229,44 +228,38 @@ static void print_table(const json_t *table, const struct canvas *canvas)
 	}
 }
 
-/* `report` may be abridged, but what failed is counted in the whole. */
+/* Errors are left to standard error. */
 static void print_report(const json_t *whole, const json_t *report, const struct canvas *canvas)
 {
-	autosheets struct sheets answer = { 0 };
-	autosheets struct sheets origin = { 0 };
-	autosheets struct sheets remarks = { 0 };
+	scoped(page_free) struct page page =
+		page_of(whole, report, canvas->details ? PAGE_DETAILED : PAGE_PLAIN);
 
-	prose_add_trouble(&answer, whole);
-	prose_add_notes(&answer, report, NOTE_SUMMARY, canvas->details);
-	sheets_add(&origin, SHEET_RECORD, 2, prose_origin(report));
-	prose_add_gpus(&origin, report, canvas->details);
-	prose_add_notes(&remarks, report, NOTE_REMARK, false);
-	for (size_t i = 0; i < answer.count; i++) {
-		print_sheet(&answer.items[i], canvas);
-		fputc('\n', canvas->out);
+	array_each(section, page.sections, page.count) {
+		if (section->table)
+			print_table(section->table, canvas);
+		if (section->kind == SECTION_REMARKS && section->sheets.count)
+			fputc('\n', canvas->out);
+		array_each(sheet, section->sheets.items, section->sheets.count) {
+			if (section->kind == SECTION_REMARKS)
+				say(canvas, "Note:", (int)strlen("Note: "), sheet->caption,
+				    TONE_NONE, ORDINARY);
+			else if (section->kind != SECTION_ERRORS)
+				print_sheet(sheet, canvas);
+			fputs(section->kind == SECTION_ANSWER ? "\n" : "", canvas->out);
+		}
 	}
-	for (size_t i = 0; i < origin.count; i++)
-		print_sheet(&origin.items[i], canvas);
-	json_each(table, get(report, "tables"))
-		if (json_array_size(get(table, "rows")))
-			print_table(table, canvas);
-	fputs(remarks.count ? "\n" : "", canvas->out);
-	for (size_t i = 0; i < remarks.count; i++)
-		say(canvas, "Note:", (int)strlen("Note: "), remarks.items[i].caption, TONE_NONE,
-		    ORDINARY);
 }
 
 /* Takes fewer and fewer rows of a report that has a summarised table, until it fits. */
 static void render_terminal(const json_t *report, const struct canvas *canvas)
 {
-	bool summarised = false;
+	const bool summarised =
+		list_find(table, get(report, "tables"), get_flag(table, "summarised"));
 
 	if (canvas->details) {
 		print_report(report, report, canvas);
 		return;
 	}
-	json_each(table, get(report, "tables"))
-		summarised |= get_flag(table, "summarised");
 	for (size_t most = SUMMARY_LINES;; most = most * 5 / 6) {
 		json_auto_t *abridged = abridge_report(report, most);
 		scoped(contents_free) struct contents text = { 0 };

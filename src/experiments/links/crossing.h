@@ -83,7 +83,8 @@ struct crossing {
 	/* With their parameters. If there is no second row, the first answers for both lanes. */
 	json_t *rows[2];
 
-	/* Runs within the case. It sets what follows, but of a lane only the GPU and the places. */
+	/* Runs within the case. By its end what follows is set: of a lane, the GPU and the places.
+	 */
 	int (*prepare)(struct crossing *crossing, struct error *err);
 	void *context;
 	struct overlap_lane lanes[2];

@@ -1,5 +1,7 @@
 #include "experiments/links/host.h"
 
+#include <sys/param.h>
+
 #include "experiments/links/host_memory.h"
 
 enum host_direction {
@@ -19,15 +21,13 @@ struct bench {
 	double ceiling_gbps;
 };
 
-/* One transfer, or for duplex both, with the same memory and method. */
+/* The transfers that have the same memory, method and size. */
 struct host_case {
 	const struct bench *bench;
-	const struct host_memory *memory;
+	struct host_memory *memory;
 	struct way *way;
 	uint64_t bytes;
 	bool together;
-	enum host_direction first;
-	size_t count;
 };
 
 static void bench_free(struct bench *bench)
@@ -46,22 +46,7 @@ static int require(const struct host_memory *memory, struct error *err)
 
 static int prepare(struct crossing *crossing, struct error *err)
 {
-	const struct host_case *attempt = crossing->context;
-
-	for (size_t i = 0; i < attempt->count; i++) {
-		struct place host = { .buffer = &attempt->memory->buffers[i] };
-		struct place device = { .buffer = &attempt->bench->device[i] };
-		bool upload = attempt->first + i == UPLOAD;
-
-		crossing->lanes[i].transfer = (struct transfer){
-			.gpu = attempt->bench->job->gpu,
-			.src = upload ? host : device,
-			.dst = upload ? device : host,
-		};
-		crossing->tuned[i] = &attempt->way->tuned[attempt->first + i];
-	}
-	crossing->ceiling_gbps = attempt->bench->ceiling_gbps;
-	return require(attempt->memory, err);
+	return require(crossing->context, err);
 }
 
 static void run_attempt(struct host_case attempt, enum host_direction first, size_t count)
@@ -72,8 +57,6 @@ static void run_attempt(struct host_case attempt, enum host_direction first, siz
 		xasprintf("%s %s%s", memory, count > 1 ? "duplex" : direction_names[first],
 			  attempt.together ? " together" : "");
 
-	attempt.first = first;
-	attempt.count = count;
 	for (int round = 0; round <= settings->twice; round++) {
 		struct crossing crossing = {
 			.table = &host_table,
@@ -83,10 +66,19 @@ static void run_attempt(struct host_case attempt, enum host_direction first, siz
 			.together = attempt.together,
 			.count = count,
 			.prepare = prepare,
-			.context = &attempt,
+			.context = attempt.memory,
+			.ceiling_gbps = attempt.bench->ceiling_gbps,
 		};
 
 		for (size_t i = 0; i < count; i++) {
+			const struct place host = { .buffer = &attempt.memory->buffers[i] };
+			const struct place device = { .buffer = &attempt.bench->device[i] };
+
+			crossing.lanes[i].transfer =
+				(struct transfer){ .gpu = attempt.bench->job->gpu,
+						   .src = first + i == UPLOAD ? host : device,
+						   .dst = first + i == UPLOAD ? device : host };
+			crossing.tuned[i] = &attempt.way->tuned[first + i];
 			crossing.rows[i] = host_memory_row(attempt.memory);
 			put_text(crossing.rows[i], "memory", memory);
 			put_text(crossing.rows[i], "direction", direction_names[first + i]);
@@ -154,13 +146,9 @@ static void run_memory(const struct bench *bench, int node, enum memory kind, bo
 	struct host_case attempt = { .bench = bench, .memory = &memory, .together = together };
 
 	host_memory_open(&memory, settings, bench->device[0].bytes);
-	for (size_t i = 0; i < settings->sizes.count; i++) {
-		attempt.bytes = settings->sizes.values[i];
-		run_size(attempt);
-	}
-	if (!settings->sizes.count) {
-		attempt.bytes =
-			memory.buffers[0].bytes ? memory.buffers[0].bytes : bench->device[0].bytes;
+	attempt.bytes = memory.buffers[0].bytes ? memory.buffers[0].bytes : bench->device[0].bytes;
+	for (size_t i = 0; i < MAX(settings->sizes.count, 1); i++) {
+		attempt.bytes = settings->sizes.count ? settings->sizes.values[i] : attempt.bytes;
 		run_size(attempt);
 	}
 	if (kind == MEMORY_PINNED && settings->latency && !together)

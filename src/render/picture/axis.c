@@ -93,12 +93,9 @@ static struct ticks ticks_of(const struct axis *axis, double wanted)
 
 static struct short_text tick_text(const struct axis *axis, double number)
 {
-	struct short_text text;
-
 	if (in_bytes(axis) && number >= 1 && number <= (double)SIZE_LIMIT)
 		return format_size((uint64_t)llround(number));
-	snprintf(text.text, sizeof(text.text), "%.6g", number);
-	return text;
+	return short_text("%.6g", number);
 }
 
 static char *title_of(const struct axis *axis)

@@ -16,16 +16,12 @@ static void (*const plotters[])(const struct plot *plot) = {
  */
 static struct chart chart_of(const json_t *table, size_t index)
 {
-	if (index || json_object_get(table, "chart"))
+	const json_t *bar =
+		list_find(column, get(table, "columns"), has_text(column, "style", "bar"));
+
+	if (index || json_object_get(table, "chart") || !bar)
 		return table_chart(table, index);
-	json_each(column, get(table, "columns"))
-		if (has_text(column, "style", "bar"))
-			return (struct chart){ .kind = CHART_BARS,
-					       .value = get_text(column, "key"),
-					       .x = "",
-					       .y = "",
-					       .ceiling = "" };
-	return table_chart(table, index);
+	return (struct chart){ CHART_BARS, get_text(bar, "key"), .x = "", .y = "", .ceiling = "" };
 }
 
 static bool can_draw(const json_t *table, struct chart chart)
@@ -46,9 +42,8 @@ bool figure_exists(const json_t *table)
 
 static void paint_failures(struct picture *picture, const json_t *table)
 {
-	json_auto_t *parameters = parameters_but(table, NULL, NULL);
-	json_auto_t *telling = columns_varying(parameters, get(table, "rows"));
-	json_auto_t *failed = rows_where(get(table, "rows"), row_has_failed, true);
+	json_auto_t *telling = parameters_varying(table, NULL, NULL, get(table, "rows"));
+	json_auto_t *failed = rows_failed(get(table, "rows"), true);
 	json_auto_t *groups = group_rows_by(failed, "status", "reason");
 
 	json_each(group, groups) {

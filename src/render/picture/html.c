@@ -3,6 +3,7 @@
 
 #include "render/abridge.h"
 #include "render/matrix.h"
+#include "render/page.h"
 #include "render/picture/figure.h"
 #include "render/picture/markup.h"
 #include "render/prose.h"
@@ -186,16 +187,11 @@ static void write_rows(FILE *out, const json_t *table, const json_t *rows, size_
 	write_sheets(out, &sheets, NULL);
 }
 
-static bool passes(const json_t *row)
-{
-	return row_tone(row) == TONE_GOOD;
-}
-
 /* Tiles have no room to say what is wrong, so a list of the rows that do not pass follows them. */
 static void write_verdicts(FILE *out, const json_t *table)
 {
 	json_auto_t *shown = columns_shown(table);
-	json_auto_t *others = rows_where(get(table, "rows"), passes, false);
+	json_auto_t *others = list_where(row, get(table, "rows"), row_tone(row) != TONE_GOOD);
 	struct sheets sheets = { 0 };
 
 	matrix_add_verdicts(&sheets, table, ROW_LIMIT);
@@ -207,17 +203,12 @@ static void write_verdicts(FILE *out, const json_t *table)
 		write_rows(out, table, others, WORST_ROWS);
 }
 
-static bool has_figures(const json_t *table)
-{
-	json_each(column, get(table, "columns"))
-		if (!has_text(column, "key", "gpu") && has_numbers(column, get(table, "rows")))
-			return true;
-	return false;
-}
-
 static void write_table(FILE *out, const json_t *report, const json_t *whole)
 {
-	json_auto_t *table = has_figures(whole) || matrix_suits_verdicts(whole)
+	const bool has_figures = list_find(column, get(whole, "columns"),
+					   !has_text(column, "key", "gpu") &&
+						   has_numbers(column, get(whole, "rows")));
+	json_auto_t *table = has_figures || matrix_suits_verdicts(whole)
 				     ? copy_of(whole)
 				     : abridge_gpus(report, whole);
 	struct picture picture = { .out = out, .in_html = true };
@@ -241,7 +232,7 @@ static void write_table(FILE *out, const json_t *report, const json_t *whole)
 	fputs(closed || appendix ? "</details>\n" : "", out);
 }
 
-static void write_identity(FILE *out, const json_t *report)
+static void write_identity(FILE *out, const json_t *report, struct sheets *models)
 {
 	static const char *const facts[][2] = { { "product", "" },
 						{ "architecture", "" },
@@ -257,54 +248,24 @@ static void write_identity(FILE *out, const json_t *report)
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++) {
 		const char *text = get_text(get(report, "host"), facts[i][0]);
 
-		machine = phrase_add(machine, xasprintf("%s%s", *text ? facts[i][1] : "", text));
+		if (*text)
+			text_add(&machine, ", ", "%s%s", facts[i][1], text);
 	}
 	put_text(row, "machine", machine);
 	json_object_set(gpus, "rows", get(report, "gpus"));
 	fputs("<h2>Identity</h2>\n", out);
 	sheets_add_rows(&sheets, host, get(host, "rows"));
-	prose_add_gpus(&sheets, report, false);
+	write_sheets(out, &sheets, NULL);
+	write_sheets(out, models, NULL);
 	sheets_add_rows(&sheets, gpus, get(gpus, "rows"));
 	write_sheets(out, &sheets, NULL);
-}
-
-enum part {
-	PART_VERDICTS,
-	PART_MATRICES,
-	PART_RESULTS,
-	PART_EVIDENCE,
-	PART_APPENDIX
-};
-
-static enum part part_of(const json_t *table)
-{
-	if (get_flag(table, "appendix"))
-		return PART_APPENDIX;
-	if (matrix_suits_verdicts(table))
-		return PART_MATRICES;
-	if (get_flag(table, "folded"))
-		return PART_EVIDENCE;
-	return column_named(table, "verdict") ? PART_VERDICTS : PART_RESULTS;
-}
-
-static void write_part(FILE *out, const json_t *report, enum part part)
-{
-	const char *heading = part == PART_APPENDIX ? "<h2 class=\"appendix\">Appendix</h2>\n" : "";
-
-	json_each(table, get(report, "tables")) {
-		if (part_of(table) != part || !json_array_size(get(table, "rows")))
-			continue;
-		fputs(heading, out);
-		heading = "";
-		write_table(out, report, table);
-	}
 }
 
 static void render_html(const json_t *report, const struct canvas *canvas)
 {
 	const char *title =
 		*get_text(report, "title") ? get_text(report, "title") : "gpusol report";
-	struct sheets sheets = { 0 };
+	scoped(page_free) struct page page = page_of(report, report, PAGE_RANKED);
 	FILE *out = canvas->out;
 
 	fputs(head, out);
@@ -319,18 +280,18 @@ static void render_html(const json_t *report, const struct canvas *canvas)
 	markup_element(out, "h1", NULL, xstrdup(title));
 	markup_element(out, "p", "soft", prose_origin(report));
 	fputs("</div></header>\n", out);
-	prose_add_notes(&sheets, report, NOTE_ERROR, false);
-	prose_add_trouble(&sheets, report);
-	prose_add_notes(&sheets, report, NOTE_SUMMARY, false);
-	write_sheets(out, &sheets, NULL);
-	if (json_array_size(get(report, "gpus")))
-		write_identity(out, report);
-	for (enum part part = 0; part < PART_APPENDIX; part++)
-		write_part(out, report, part);
-	prose_add_notes(&sheets, report, NOTE_REMARK, false);
-	fputs(sheets.count ? "<h2>Notes</h2>\n" : "", out);
-	write_sheets(out, &sheets, NULL);
-	write_part(out, report, PART_APPENDIX);
+	array_each(section, page.sections, page.count) {
+		if (section->kind == SECTION_REMARKS && section->sheets.count)
+			fputs("<h2>Notes</h2>\n", out);
+		if (section->kind == SECTION_APPENDIX && section[-1].kind != SECTION_APPENDIX)
+			fputs("<h2 class=\"appendix\">Appendix</h2>\n", out);
+		if (section->table)
+			write_table(out, report, section->table);
+		else if (section->kind == SECTION_GPUS && section->sheets.count)
+			write_identity(out, report, &section->sheets);
+		else if (section->kind != SECTION_ORIGIN) /* the header has that */
+			write_sheets(out, &section->sheets, NULL);
+	}
 	fputs("</body>\n</html>\n", out);
 }
 

@@ -57,11 +57,6 @@ char *plot_ceiling_name(const struct plot *plot, const json_t *rows)
 	return range.least == range.most ? xasprintf("%s %s", heading, figure) : xstrdup(heading);
 }
 
-char *plot_describe(const struct plot *plot, const json_t *row)
-{
-	return group_label(plot->shown, row);
-}
-
 void plot_omitted(const struct plot *plot, size_t count, const char *things)
 {
 	if (count)

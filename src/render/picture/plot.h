@@ -14,7 +14,7 @@ struct plot {
 	const json_t *report;
 	const json_t *table;
 	const json_t *rows;
-	const json_t *shown; /* the columns for people */
+	const json_t *shown; /* the columns for people, which a tooltip has */
 	struct chart chart;
 	/* The chart's columns. Only `value` is never NULL. */
 	json_t *value;
@@ -34,9 +34,6 @@ double plot_ceiling(const struct plot *plot, const json_t *row);
 
 /* "Peak", with its figure if the rows share one. NULL if they have none. The caller frees it. */
 char *plot_ceiling_name(const struct plot *plot, const json_t *rows);
-
-/* All that the table shows of a row, for a tooltip. The caller frees it. */
-char *plot_describe(const struct plot *plot, const json_t *row);
 
 /* Says that `count` of `things` are not drawn, unless that is zero. */
 void plot_omitted(const struct plot *plot, size_t count, const char *things);

@@ -13,7 +13,7 @@
 #define GAP 10.0
 #define BINS 96
 
-struct lane {
+struct plot_lane {
 	const json_t *rows;
 	char *label;
 	char *figures;
@@ -25,26 +25,24 @@ struct lanes {
 	const json_t *telling; /* the columns for the labels */
 	struct axis axis;
 	/* Sets the figures and the tone. */
-	void (*describe)(const struct plot *plot, struct lane *lane);
+	void (*describe)(const struct plot *plot, struct plot_lane *lane);
 	void (*paint)(const struct lanes *lanes, const json_t *rows, struct box area);
 };
 
 /* A lane's rows may differ in a word, such as the kernel that each GPU chose. */
 static char *label_of(const json_t *telling, const json_t *rows)
 {
-	json_auto_t *measured = rows_where(rows, row_has_failed, false);
+	json_auto_t *measured = rows_failed(rows, false);
 	json_auto_t *varying = columns_varying(telling, measured);
-	json_auto_t *columns = json_array();
+	json_auto_t *columns = list_where(column, telling, !list_has(varying, column));
+	char *label = group_label(columns, first_of(json_array_size(measured) ? measured : rows));
 
-	json_each(column, telling)
-		if (!list_has(varying, column))
-			json_array_append(columns, column);
-	return phrase_add(
-		group_label(columns, first_of(json_array_size(measured) ? measured : rows)),
-		xstrdup(json_array_size(varying) ? "various" : ""));
+	if (json_array_size(varying))
+		text_add(&label, ", ", "various");
+	return label;
 }
 
-static void paint_strip(const struct lanes *lanes, const struct lane *lane, size_t count,
+static void paint_strip(const struct lanes *lanes, const struct plot_lane *lane, size_t count,
 			struct box area)
 {
 	struct picture *picture = lanes->plot->picture;
@@ -71,7 +69,7 @@ static void paint_strip(const struct lanes *lanes, const struct lane *lane, size
 static void paint_lanes(const struct lanes *lanes, const json_t *groups)
 {
 	size_t count = json_array_size(groups) < LANE_LIMIT ? json_array_size(groups) : LANE_LIMIT;
-	autofree struct lane *all = xcalloc(count, sizeof(*all));
+	autofree struct plot_lane *all = xcalloc(count, sizeof(*all));
 	double left = 0;
 	double right = 0;
 
@@ -119,43 +117,33 @@ static struct range range_of(const struct plot *plot)
 	return range;
 }
 
-/* Takes over `text`, and says whose it is if the lane is shared. */
-static char *of_gpus(char *text, const struct lane *lane, const json_t *rows)
+/* Says whose the last figures are, if the lane is shared. */
+static void name_gpus(struct plot_lane *lane, const json_t *rows)
 {
-	autofree char *bare = text;
 	autofree char *who = rows_name_gpus(rows);
 
-	return json_array_size(lane->rows) > 1 && *who ? xasprintf("%s (%s)", bare, who)
-						       : xstrdup(bare);
+	if (json_array_size(lane->rows) > 1 && *who)
+		text_add(&lane->figures, " ", "(%s)", who);
 }
 
-/* Its value, and its percentages. */
-static char *figures_of(const struct plot *plot, const json_t *row)
-{
-	json_auto_t *shares = json_array();
-
-	json_each(column, plot->shown)
-		if (column != plot->value && has_text(column, "style", "bar"))
-			json_array_append(shares, column);
-	return phrase_add(cell_quantity(plot->value, row), group_label(shares, row));
-}
-
-static void describe_bar(const struct plot *plot, struct lane *lane)
+static void describe_bar(const struct plot *plot, struct plot_lane *lane)
 {
 	json_auto_t *gravest = rows_sorted(lane->rows, NULL);
-	json_auto_t *failed = rows_where(gravest, row_has_failed, true);
+	json_auto_t *failed = rows_failed(gravest, true);
 	json_auto_t *ways = group_rows_by(failed, "status", NULL);
 	json_auto_t *worst = json_pack("[O*]", worst_of(plot, lane->rows));
+	json_auto_t *shares = list_where(column, plot->shown,
+					 column != plot->value && has_text(column, "style", "bar"));
 
 	lane->tone = row_tone(first_of(failed));
-	lane->figures = xstrdup("");
-	if (first_of(failed))
-		lane->figures = phrase_add(
-			lane->figures, of_gpus(cell_display(NULL, get(first_of(failed), "status")),
-					       lane, first_of(ways)));
-	if (first_of(worst))
-		lane->figures = phrase_add(lane->figures,
-					   of_gpus(figures_of(plot, first_of(worst)), lane, worst));
+	lane->figures = first_of(failed) ? cell_display(NULL, get(first_of(failed), "status"))
+					 : xstrdup("");
+	name_gpus(lane, first_of(ways));
+	if (!first_of(worst))
+		return;
+	text_take(&lane->figures, ", ", cell_quantity(plot->value, first_of(worst)));
+	text_take(&lane->figures, ", ", group_label(shares, first_of(worst)));
+	name_gpus(lane, worst);
 }
 
 static void paint_bar(const struct lanes *lanes, const json_t *rows, struct box area)
@@ -169,7 +157,7 @@ static void paint_bar(const struct lanes *lanes, const json_t *rows, struct box 
 	double x = axis_place(&lanes->axis, ceiling, area.left, area.right);
 
 	if (worst) {
-		tooltip_begin(plot->picture, plot_describe(plot, worst));
+		tooltip_begin(plot->picture, group_label(plot->shown, worst));
 		paint_box(plot->picture,
 			  (struct box){ base, y - THICKNESS / 2, end, y + THICKNESS / 2 },
 			  row_is_baseline(worst) ? "grey" : "s0");
@@ -202,26 +190,17 @@ static json_t *telling_columns(const struct plot *plot, const json_t *rows, cons
 }
 
 /* A row that stands for a GPU that failed between measurements has no bar. */
-static json_t *rows_with_bars(const struct plot *plot, const json_t *parameters)
+static bool has_bar(const json_t *row, const json_t *parameters)
 {
-	json_t *rows = json_array();
-
-	json_each(row, plot->rows) {
-		bool placed = !row_has_failed(row) || !json_array_size(parameters);
-
-		json_each(column, parameters)
-			placed |= value_in(column, row) != NULL;
-		if (placed)
-			json_array_append(rows, row);
-	}
-	return rows;
+	return !row_has_failed(row) || !json_array_size(parameters) ||
+	       list_find(column, parameters, value_in(column, row));
 }
 
 /* A bar for each mix of parameters. The GPUs share it: it ends at the worst, and each has a dot. */
 void plot_bars(const struct plot *plot)
 {
 	json_auto_t *others = parameters_but(plot->table, plot->gpu, NULL);
-	json_auto_t *rows = rows_with_bars(plot, others);
+	json_auto_t *rows = list_where(row, plot->rows, has_bar(row, others));
 	json_auto_t *varying = columns_varying(others, rows);
 	/* With nothing else to compare, the GPUs are compared. */
 	bool shared = json_array_size(varying) > 0;
@@ -247,7 +226,7 @@ void plot_bars(const struct plot *plot)
 }
 
 /* What stands out is for the table's verdicts to say, so that picture and text agree. */
-static void describe_spread(const struct plot *plot, struct lane *lane)
+static void describe_spread(const struct plot *plot, struct plot_lane *lane)
 {
 	const json_t *worst = worst_of(plot, lane->rows);
 	json_auto_t *naming = json_pack("[O*O*]", plot->x, plot->gpu);
@@ -256,12 +235,12 @@ static void describe_spread(const struct plot *plot, struct lane *lane)
 	json_each(row, lane->rows)
 		odd += row_tone(row) > TONE_GOOD;
 	lane->tone = odd ? row_tone(worst) : TONE_NONE;
-	lane->figures = phrase_add(group_label(naming, worst), cell_quantity(plot->value, worst));
+	lane->figures = group_label(naming, worst);
+	text_take(&lane->figures, ", ", cell_quantity(plot->value, worst));
 	if (odd)
-		lane->figures =
-			phrase_add(lane->figures, cell_display(NULL, get(worst, "verdict")));
+		text_take(&lane->figures, ", ", cell_display(NULL, get(worst, "verdict")));
 	if (odd > 1)
-		lane->figures = phrase_add(lane->figures, xasprintf("and %zu more", odd - 1));
+		text_add(&lane->figures, ", ", "and %zu more", odd - 1);
 }
 
 static void paint_spread(const struct lanes *lanes, const json_t *rows, struct box area)
@@ -287,7 +266,7 @@ static void paint_spread(const struct lanes *lanes, const json_t *rows, struct b
 
 		if (counts[bin] == 0)
 			continue;
-		tooltip_begin(plot->picture, gravest[bin] ? plot_describe(plot, gravest[bin])
+		tooltip_begin(plot->picture, gravest[bin] ? group_label(plot->shown, gravest[bin])
 							  : xasprintf("%g", counts[bin]));
 		paint_box(plot->picture,
 			  (struct box){ left, area.bottom - height, left + width, area.bottom },
@@ -301,16 +280,12 @@ static void paint_spread(const struct lanes *lanes, const json_t *rows, struct b
 /* A histogram for each `y`, and beside it the `x` of its worst row. */
 void plot_distributions(const struct plot *plot)
 {
-	json_auto_t *others = parameters_but(plot->table, plot->x, plot->gpu);
-	json_auto_t *dividing = columns_varying(others, plot->rows);
-	json_auto_t *rows = json_array();
+	json_auto_t *dividing = parameters_varying(plot->table, plot->x, plot->gpu, plot->rows);
+	json_auto_t *rows = list_where(row, plot->rows, !isnan(plot_value(plot, row)));
 	struct legend legend = { 0 };
 
 	if (!list_has(dividing, plot->y))
 		json_array_append(dividing, plot->y);
-	json_each(row, plot->rows)
-		if (!isnan(plot_value(plot, row)))
-			json_array_append(rows, row);
 
 	json_auto_t *groups = group_rows(dividing, rows);
 

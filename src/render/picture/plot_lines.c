@@ -49,8 +49,7 @@ static const json_t *choose_colouring(const json_t *columns, const json_t *point
 static void share_out_parameters(struct lines *lines, const json_t *points)
 {
 	const struct plot *plot = lines->plot;
-	json_auto_t *others = parameters_but(plot->table, plot->x, NULL);
-	json_auto_t *columns = columns_varying(others, points);
+	json_auto_t *columns = parameters_varying(plot->table, plot->x, NULL, points);
 
 	/*
 	 * An `x` that is no parameter follows from one, as bytes in flight do from the blocks. The
@@ -70,15 +69,14 @@ static void share_out_parameters(struct lines *lines, const json_t *points)
 
 static struct short_text line_style(const struct lines *lines, size_t colour)
 {
-	struct short_text style = { "curve ink" };
 	size_t baselines = 0;
 
 	json_each(group, lines->colours)
 		baselines += row_is_baseline(first_of(group));
 	if (baselines != 1 || json_array_size(lines->colours) == 1 ||
 	    !row_is_baseline(first_of(json_array_get(lines->colours, colour))))
-		snprintf(style.text, sizeof(style.text), "curve s%zu", colour);
-	return style;
+		return short_text("curve s%zu", colour);
+	return short_text("curve ink");
 }
 
 static size_t colour_of(const struct lines *lines, json_t *row)
@@ -99,7 +97,7 @@ static void paint_point(const struct lines *lines, const json_t *row, size_t col
 	double x = axis_place(&lines->x, number_in(plot->x, row), area.left, area.right);
 	double y = axis_place(&lines->y, plot_value(plot, row), area.bottom, area.top);
 
-	tooltip_begin(plot->picture, plot_describe(plot, row));
+	tooltip_begin(plot->picture, group_label(plot->shown, row));
 	if (row_has_failed(row))
 		paint_mark(plot->picture, x, area.bottom - 6, MARK_CROSS,
 			   tone_style(row_tone(row)));
@@ -140,12 +138,12 @@ static void paint_level(const struct lines *lines, double level, size_t dash, st
 {
 	double y = axis_place(&lines->y, level, area.bottom, area.top);
 	autofree char *key = xasprintf("%zu %.0f", dash, y);
-	autofree char *style = xasprintf("ink dash%zu", dash);
 
 	if (isnan(level) || get(drawn, key))
 		return;
 	put_flag(drawn, key, true);
-	paint_line(lines->plot->picture, (struct box){ area.left, y, area.right, y }, style);
+	paint_line(lines->plot->picture, (struct box){ area.left, y, area.right, y },
+		   short_text("ink dash%zu", dash).text);
 }
 
 static void paint_levels(const struct lines *lines, const json_t *rows, struct box area)
@@ -177,8 +175,7 @@ static void paint_panel(const struct lines *lines, const json_t *rows, struct bo
 
 static char *level_name(const struct plot *plot, const json_t *rows)
 {
-	json_auto_t *others = parameters_but(plot->table, plot->gpu, NULL);
-	json_auto_t *telling = columns_varying(others, plot->rows);
+	json_auto_t *telling = parameters_varying(plot->table, plot->gpu, NULL, plot->rows);
 	autofree char *name = group_label(telling, first_of(rows));
 	autofree char *figure = cell_quantity(plot->value, first_of(rows));
 
@@ -188,20 +185,16 @@ static char *level_name(const struct plot *plot, const json_t *rows)
 static void paint_legend(const struct lines *lines, const json_t *points)
 {
 	const struct plot *plot = lines->plot;
-	json_auto_t *failed = rows_where(points, row_has_failed, true);
 	struct legend legend = { 0 };
 
 	json_each(group, lines->colours)
 		legend_add(&legend, group_label(lines->colouring, first_of(group)),
 			   line_style(lines, group_index).text, (enum mark)group_index);
 	legend_add(&legend, plot_ceiling_name(plot, plot->rows), "ink dash0", MARK_NONE);
-	for (size_t i = 0; i < LEVEL_LIMIT && i < json_array_size(lines->levels); i++) {
-		autofree char *style = xasprintf("ink dash%zu", 1 + i);
-
-		legend_add(&legend, level_name(plot, json_array_get(lines->levels, i)), style,
-			   MARK_NONE);
-	}
-	if (json_array_size(failed))
+	for (size_t i = 0; i < LEVEL_LIMIT && i < json_array_size(lines->levels); i++)
+		legend_add(&legend, level_name(plot, json_array_get(lines->levels, i)),
+			   short_text("ink dash%zu", 1 + i).text, MARK_NONE);
+	if (list_find(row, points, row_has_failed(row)))
 		legend_add(&legend, xstrdup("No result"), "ink", MARK_CROSS);
 	legend_paint(plot->picture, &legend);
 }
@@ -252,22 +245,22 @@ static void paint_panels(const struct lines *lines, const json_t *groups)
 	plot_omitted(lines->plot, count - panels.count, "more panels");
 }
 
+static bool has_place(const struct plot *plot, const json_t *row)
+{
+	return !isnan(drawable(number_in(plot->x, row)));
+}
+
 void plot_lines(const struct plot *plot)
 {
-	json_auto_t *points = json_array();
-	json_auto_t *placeless = json_array();
+	json_auto_t *points = list_where(row, plot->rows, has_place(plot, row));
+	json_auto_t *placeless =
+		list_where(row, plot->rows, !has_place(plot, row) && !isnan(plot_value(plot, row)));
 	json_auto_t *colouring = json_array();
 	json_auto_t *dividing = json_array();
 	json_auto_t *others = parameters_but(plot->table, plot->gpu, NULL);
 	struct lines lines = { .plot = plot, .colouring = colouring, .dividing = dividing };
 	size_t omitted = 0;
 
-	json_each(row, plot->rows) {
-		if (!isnan(drawable(number_in(plot->x, row))))
-			json_array_append(points, row);
-		else if (!isnan(plot_value(plot, row)))
-			json_array_append(placeless, row);
-	}
 	/* With nothing along the axis there are only levels, which is what bars show. */
 	if (!json_array_size(points)) {
 		plot_bars(plot);

@@ -40,7 +40,7 @@ static void paint_field(const struct plot *plot, const struct field *field, doub
 	autofree char *text =
 		failed ? cell_display(NULL, get(field->row, "status")) : xstrdup(field->text);
 
-	tooltip_begin(plot->picture, field->row ? plot_describe(plot, field->row) : NULL);
+	tooltip_begin(plot->picture, field->row ? group_label(plot->shown, field->row) : NULL);
 	if (failed) {
 		paint_box(plot->picture, box, colour);
 		paint_box(plot->picture,
@@ -78,7 +78,7 @@ void plot_matrices(const struct plot *plot)
 {
 	autosheets struct sheets sheets = { 0 };
 	json_auto_t *strays = matrix_add_rates(&sheets, plot->table, plot->chart, true);
-	json_auto_t *measured = rows_where(strays, row_has_failed, false);
+	json_auto_t *measured = rows_failed(strays, false);
 	struct panels panels = { .count = sheets.count < PANEL_LIMIT ? sheets.count : PANEL_LIMIT,
 				 .across = 4 };
 	double most = 0;

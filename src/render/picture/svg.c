@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "render/page.h"
 #include "render/picture/figure.h"
 #include "render/picture/markup.h"
 #include "render/prose.h"
@@ -35,32 +36,12 @@ static void paint_sheets(struct picture *picture, const struct sheets *sheets, c
 
 static void paint_table(struct picture *picture, const json_t *report, const json_t *table)
 {
-	json_auto_t *failed = rows_where(get(table, "rows"), row_has_failed, true);
-
-	if (!figure_exists(table) && !json_array_size(failed))
+	if (!figure_exists(table) && !list_find(row, get(table, "rows"), row_has_failed(row)))
 		return;
 	paint_paragraph(picture, "ink large", table_title(table));
 	paint_paragraph(picture, "soft", columns_shared(table));
 	figure_paint(picture, report, table);
 	paint_space(picture, SECTION_GAP);
-}
-
-static void paint_charts(struct picture *picture, const json_t *report)
-{
-	autosheets struct sheets answer = { 0 };
-	autosheets struct sheets origin = { 0 };
-	autosheets struct sheets remarks = { 0 };
-
-	prose_add_trouble(&answer, report);
-	prose_add_notes(&answer, report, NOTE_SUMMARY, false);
-	sheets_add(&origin, SHEET_RECORD, 2, prose_origin(report));
-	prose_add_gpus(&origin, report, false);
-	prose_add_notes(&remarks, report, NOTE_REMARK, false);
-	paint_sheets(picture, &answer, "ink");
-	paint_sheets(picture, &origin, "soft");
-	json_each(table, get(report, "tables"))
-		paint_table(picture, report, table);
-	paint_sheets(picture, &remarks, "soft");
 }
 
 /* A report with nothing to draw is shown as a terminal has it. Returns the width that it needs. */
@@ -87,14 +68,6 @@ static double paint_as_text(struct picture *picture, const json_t *report)
 	return fmax(ceil(width) + 2 * PICTURE_MARGIN, PICTURE_WIDTH);
 }
 
-static bool has_figures(const json_t *report)
-{
-	json_each(table, get(report, "tables"))
-		if (figure_exists(table))
-			return true;
-	return false;
-}
-
 static void render_svg(const json_t *report, const struct canvas *canvas)
 {
 	/* The size comes first in the file, and is known last. */
@@ -102,14 +75,20 @@ static void render_svg(const json_t *report, const struct canvas *canvas)
 	struct picture picture = { .out = allocated(open_memstream(&body.data, &body.size)),
 				   .height = PICTURE_MARGIN };
 	double width = PICTURE_WIDTH;
-	autosheets struct sheets errors = { 0 };
+	scoped(page_free) struct page page = page_of(report, report, PAGE_PLAIN);
+	const bool has_figures = list_find(table, get(report, "tables"), figure_exists(table));
 	FILE *out = canvas->out;
 
-	prose_add_notes(&errors, report, NOTE_ERROR, false);
-	paint_sheets(&picture, &errors, "bad");
-	if (has_figures(report))
-		paint_charts(&picture, report);
-	else
+	array_each(section, page.sections, page.count) {
+		if (section->kind == SECTION_ERRORS)
+			paint_sheets(&picture, &section->sheets, "bad");
+		else if (has_figures && section->table)
+			paint_table(&picture, report, section->table);
+		else if (has_figures)
+			paint_sheets(&picture, &section->sheets,
+				     section->kind == SECTION_ANSWER ? "ink" : "soft");
+	}
+	if (!has_figures)
 		width = paint_as_text(&picture, report);
 	paint_space(&picture, PICTURE_MARGIN);
 	allocated(fclose(picture.out) == 0 ? body.data : NULL);
