@@ -9,6 +9,7 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 #define scoped(function) __attribute__((cleanup(function)))
+/* For a pointer, or for a struct that starts with the only pointer that it owns. */
 #define autofree scoped(free_indirect)
 
 static inline void free_indirect(void *pointer)

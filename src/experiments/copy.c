@@ -49,11 +49,6 @@ struct attempts {
 	size_t count;
 };
 
-static void attempts_free(struct attempts *attempts)
-{
-	free(attempts->items);
-}
-
 static void add(struct attempts *attempts, enum op op, struct means means, uint64_t src_offset,
 		uint64_t dst_offset)
 {
@@ -208,7 +203,7 @@ static void run_size(struct job *job, const struct workspace *space,
 static int measure(struct job *job, struct error *err)
 {
 	scoped(workspace_free) struct workspace space = { 0 };
-	scoped(attempts_free) struct attempts attempts = { 0 };
+	autofree struct attempts attempts = { 0 };
 	const struct catalogue *catalogue = &job->plan->catalogue;
 	uint64_t slack = 0;
 

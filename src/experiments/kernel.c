@@ -1,7 +1,5 @@
 #include "experiments/kernel.h"
 
-#include <math.h>
-
 #include "base/alloc.h"
 #include "experiments/rates.h"
 #include "measure/convention.h"

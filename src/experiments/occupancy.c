@@ -56,11 +56,6 @@ struct shapes {
 	size_t count;
 };
 
-static void shapes_free(struct shapes *shapes)
-{
-	free(shapes->points);
-}
-
 /* Adds a point for each number of blocks that the driver confirms, up to as many as fit. */
 static void add_block_size(struct shapes *shapes, struct gpu *gpu, struct means means)
 {
@@ -160,7 +155,7 @@ static void run_latency(struct job *job, const struct buffer *buffer)
 static int measure(struct job *job, struct error *err)
 {
 	scoped(workspace_free) struct workspace space = { 0 };
-	scoped(shapes_free) struct shapes shapes = { 0 };
+	autofree struct shapes shapes = { 0 };
 
 	if (workspace_open(&space, job, 0, err) < 0)
 		return -1;

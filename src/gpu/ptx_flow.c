@@ -188,8 +188,7 @@ static void follow(struct flow *flow, const struct statement *statement)
 	struct value result = evaluate(flow, statement);
 	struct code *code = &flow->kernel->code;
 
-	/* Loads move up across the short jumps of "if (i < n)", but not across the exit of a loop.
-	 */
+	/* Loads move up across the short jumps of "if (i < n)", but not across a loop's exit. */
 	if (flow->block_stored && (token_has(op, "bra") || token_has(op, "ret")))
 		end_run(flow);
 	flow->block_stored &= !statement->label;

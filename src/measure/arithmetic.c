@@ -231,8 +231,7 @@ static int blame_sms(const struct arithmetic *work, struct error *err)
 int arithmetic_verify(const struct arithmetic *work, struct error *err)
 {
 	const struct score *score = work->score;
-	/* That tensor cores do these sums exactly is not specified, and is proved only for Hopper.
-	 */
+	/* That tensor cores do these sums exactly is not specified, and proved only for Hopper. */
 	bool exact = work->product->kind <= KIND_FP32 || work->gpu->device.major == 9;
 
 	if (score->wrong)

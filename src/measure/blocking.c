@@ -200,8 +200,7 @@ int blocking_measure(const struct blocking_rig *rig, struct blocking_case attemp
 	    verify_poison(&flight, err) < 0 || take_samples(&probe, waits, err) < 0)
 		return -1;
 
-	/* Places that no sample used get their data now, so that one check covers the guards too.
-	 */
+	/* Unused places get their data now, so that one check covers the guards too. */
 	for (size_t sample = waits->count; sample < WAIT_SAMPLES; sample++)
 		if (submit_small(&probe, sample, err) < 0)
 			return -1;

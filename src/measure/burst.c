@@ -235,8 +235,7 @@ static struct burst_result summarise(const struct burst *burst)
 	const struct transfer *transfer = burst->transfer;
 	const size_t batches = burst->rounds * transfer->threads;
 	autofree double *seconds = xcalloc(batches, sizeof(*seconds));
-	/* What passes through L2 between the writing of a block and its use, or between two uses.
-	 */
+	/* What passes through L2 between the writing of a block and its use, or two uses. */
 	uint64_t between = burst->rounds > burst->lap ? burst->lap * round_bytes(burst)
 						      : transfer->src.buffer->bytes;
 

@@ -209,8 +209,7 @@ static int submit_calls(const struct launch *launch, CUdeviceptr dst, CUdevicept
 				     piece / element, grid_blocks(launch, piece),
 				     launch->threads, launch->padding };
 
-		/* Most counts leave threads to spare, so the kernel's test of its bound must hold.
-		 */
+		/* Most counts leave spare threads, so the kernel must test its bound. */
 		call.blocks += count && !kernel->convention.loops;
 		if (launch_call(launch->function, &kernel->convention, &call, stream, err) < 0)
 			return -1;

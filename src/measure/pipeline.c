@@ -184,8 +184,7 @@ static int play(const struct teammate *self, struct error *err)
 	const struct workload_data *data = &round->pipeline->data;
 	scoped(runner_close) struct job_thread runner = { 0 };
 
-	/* A first job pays for the new stream. Its result must not pass for that of the timed one.
-	 */
+	/* A first job pays for the new stream. Its result must not pass for the timed one's. */
 	if (runner_open(&runner, round, err) < 0 || run_job(&runner, self->index, err) < 0 ||
 	    workload_poison(data, self->index, err) < 0 || !meet_at(self, EVENT_ORIGIN, err))
 		return -1;

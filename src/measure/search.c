@@ -42,11 +42,6 @@ struct contest {
 	size_t count;
 };
 
-static void contest_free(struct contest *contest)
-{
-	free(contest->candidates);
-}
-
 static void enter(struct contest *contest, const struct kernel *kernel, struct shape shape)
 {
 	struct candidate candidate = {
@@ -134,7 +129,7 @@ static int race(struct contest *contest, struct transfer attempt, struct pattern
 
 static int search(struct transfer *transfer, bool paced, struct error *err)
 {
-	scoped(contest_free) struct contest contest = { 0 };
+	autofree struct contest contest = { 0 };
 	uint64_t heat_bytes = HEAT_L2_MULTIPLE * (uint64_t)transfer->gpu->device.l2_bytes;
 	struct pattern pattern = pattern_new();
 	const struct kernel *named = transfer->means.kernel;

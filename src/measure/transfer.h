@@ -35,13 +35,11 @@ struct transfer {
 	struct pitch rows;     /* if it has a pitch, `bytes` is a multiple of that, gaps included */
 	const struct rma *rma; /* if one end is on another machine */
 
-	/* For the scattered copies of burst.h. Left as zeros, they mean one block and one thread.
-	 */
-	size_t batch;     /* the blocks in one submission */
-	unsigned threads; /* that each submit batches of their own */
-	unsigned thread;  /* which of them this is */
-	const struct block
-		*blocks; /* of the next submission; they may change once it is complete */
+	/* For the scattered copies of burst.h. Zeros mean one block and one thread. */
+	size_t batch;               /* the blocks in one submission */
+	unsigned threads;           /* that each submit batches of their own */
+	unsigned thread;            /* which of them this is */
+	const struct block *blocks; /* of the next submission; fixed until it is complete */
 };
 
 /* The bytes that so much payload spans, as whole rows. */

@@ -1,5 +1,6 @@
 #include "measure/transport.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 

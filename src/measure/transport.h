@@ -1,8 +1,6 @@
 /* Which way UCX sent a transfer, from the texts in which it describes itself. */
 #pragma once
 
-#include <stdbool.h>
-
 #define TRANSPORT_TEXT_BYTES 256
 
 /* A text is empty where UCX does not tell. Several names are parted by commas. */

@@ -43,12 +43,6 @@ struct ways ways_list(const struct crossing_settings *settings, const struct cat
 	return ways;
 }
 
-void ways_free(struct ways *ways)
-{
-	free(ways->items);
-	*ways = (struct ways){ 0 };
-}
-
 struct crossing_settings crossing_as_planned(struct crossing_settings settings,
 					     const struct plan *plan)
 {

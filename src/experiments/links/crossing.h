@@ -46,9 +46,8 @@ struct ways {
 	size_t count;
 };
 
-/* The methods of the settings, and the copy kernels of the user's files. */
+/* The methods of the settings, and the copy kernels of the user's files. Free the items. */
 struct ways ways_list(const struct crossing_settings *settings, const struct catalogue *catalogue);
-void ways_free(struct ways *ways);
 
 /* The settings, with the methods and sizes of the command line. They stay the plan's. */
 struct crossing_settings crossing_as_planned(struct crossing_settings settings,

@@ -32,7 +32,7 @@ struct host_case {
 
 static void bench_free(struct bench *bench)
 {
-	ways_free(&bench->ways);
+	free(bench->ways.items);
 	buffer_free(&bench->device[0]);
 	buffer_free(&bench->device[1]);
 }

@@ -19,8 +19,7 @@ static int map_on_node(struct host_memory *memory, struct buffer *buffer, uint64
 
 	/* This keeps the mapping apart from the heap's, so that the kernel counts it apart. */
 	madvise(start, length, MADV_DONTFORK);
-	/* Small pages are slower to pin, and cost a link more translations than the driver's own.
-	 */
+	/* Small pages are slower to pin, and cost a link more translations than the driver's. */
 	if (memory->kind == MEMORY_PINNED)
 		madvise(start, length, MADV_HUGEPAGE);
 	for (size_t offset = 0; offset < length; offset += (size_t)getpagesize())

@@ -203,7 +203,7 @@ static void run_pairs(struct job *job, const struct peer_settings *settings)
 static size_t count_cases(const struct job *job, const struct peer_settings *settings)
 {
 	const struct crossing_settings *crossing = &settings->crossing;
-	scoped(ways_free) struct ways ways = ways_list(crossing, &job->plan->catalogue);
+	autofree struct ways ways = ways_list(crossing, &job->plan->catalogue);
 	size_t cells = job->gpus.count * (job->gpus.count - !settings->self);
 	size_t rates = ways.count * crossing_repeats(crossing) * (crossing->duplex ? 2 : 1) *
 		       ((size_t)crossing->directions[PUSH] + crossing->directions[PULL]);

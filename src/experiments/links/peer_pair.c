@@ -44,7 +44,8 @@ void side_close(struct side *side)
 	buffer_free(&side->out);
 	buffer_free(&side->in);
 	gpu_close(&side->gpu);
-	ways_free(&side->ways);
+	free(side->ways.items);
+	side->ways = (struct ways){ 0 };
 }
 
 static bool is_self(const struct peer_pair *pair)

@@ -2,9 +2,9 @@
 
 #include "base/alloc.h"
 #include "base/stats.h"
-#include "experiments/rates.h"
 #include "experiments/streams/settings.h"
 #include "measure/blocking.h"
+#include "report/columns.h"
 
 /* Each lasts some milliseconds on a fast GPU. They are halved until they fit. */
 #define DEFAULT_LOCAL_BYTES (4 * GIB)

@@ -5,9 +5,9 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "experiments/rates.h"
 #include "experiments/sweep/lending.h"
 #include "process/wire.h"
+#include "report/columns.h"
 #include "topo/sysfs.h"
 
 /* A session's first point can be a quarter slower, so it is measured again until then. */

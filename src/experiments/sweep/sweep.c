@@ -1,7 +1,6 @@
 #include "experiments/sweep/sweep.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <sys/param.h>
 
 #include "base/alloc.h"

@@ -24,18 +24,6 @@
 /* Of the best rate. */
 #define FALL_SHARE 0.75
 
-const char *answer_name(enum answer_kind kind)
-{
-	static const char *const names[ANSWER_COUNT] = {
-		[ANSWER_WRONG_DATA] = "wrong-data", [ANSWER_SLOWER_PATH] = "slower-path",
-		[ANSWER_UNEVEN] = "uneven",         [ANSWER_ABOVE_LINK] = "above-link",
-		[ANSWER_OVERHEAD] = "overhead",     [ANSWER_UNDECIDED] = "undecided",
-		[ANSWER_LEVEL] = "levels-off",      [ANSWER_HEALTHY] = "healthy",
-	};
-
-	return names[kind];
-}
-
 double answer_overhead(const struct answer *answer, const struct figure *figure)
 {
 	const struct cost *cost = &answer->curve.upper;

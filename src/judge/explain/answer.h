@@ -41,9 +41,6 @@ struct answer {
 
 struct answer answer_of(const struct log_table *source, struct curve curve, struct given_link link);
 
-/* As the report has it: "slower-path". */
-const char *answer_name(enum answer_kind kind);
-
 /* Whether the rates are a busbw that can count bytes which the link never carries. */
 bool answer_may_exceed_link(const struct answer *answer);
 

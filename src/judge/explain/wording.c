@@ -302,17 +302,23 @@ static void say_wrong_data(char **text, const struct answer *answer)
 
 static const struct {
 	void (*tell)(char **text, const struct answer *answer);
+	const char *name;
 	const char *words;
 } wordings[ANSWER_COUNT] = {
-	[ANSWER_WRONG_DATA] = { say_wrong_data, "wrong data" },
-	[ANSWER_SLOWER_PATH] = { say_slower_path, "a slower path than the link" },
-	[ANSWER_UNEVEN] = { say_uneven, "uneven" },
-	[ANSWER_ABOVE_LINK] = { say_above_link, "above the link" },
-	[ANSWER_OVERHEAD] = { say_overhead, "bound by overhead" },
-	[ANSWER_UNDECIDED] = { say_undecided, "undecided" },
-	[ANSWER_LEVEL] = { say_level, "level, with no link to judge by" },
-	[ANSWER_HEALTHY] = { say_healthy, "healthy" },
+	[ANSWER_WRONG_DATA] = { say_wrong_data, "wrong-data", "wrong data" },
+	[ANSWER_SLOWER_PATH] = { say_slower_path, "slower-path", "a slower path than the link" },
+	[ANSWER_UNEVEN] = { say_uneven, "uneven", "uneven" },
+	[ANSWER_ABOVE_LINK] = { say_above_link, "above-link", "above the link" },
+	[ANSWER_OVERHEAD] = { say_overhead, "overhead", "bound by overhead" },
+	[ANSWER_UNDECIDED] = { say_undecided, "undecided", "undecided" },
+	[ANSWER_LEVEL] = { say_level, "levels-off", "level, with no link to judge by" },
+	[ANSWER_HEALTHY] = { say_healthy, "healthy", "healthy" },
 };
+
+const char *answer_name(enum answer_kind kind)
+{
+	return wordings[kind].name;
+}
 
 /* What batching gained, at the smallest block that was measured in several batches. */
 static void say_batches(char **text, const struct log_table *source)

@@ -12,3 +12,6 @@ void say_answer(char **text, const struct answer *answer);
 
 /* How many of several tables got each answer. */
 void say_tally(char **text, const struct answer *answers, size_t count);
+
+/* As the report has it: "slower-path". */
+const char *answer_name(enum answer_kind kind);

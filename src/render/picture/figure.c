@@ -12,8 +12,7 @@ static void (*const plotters[])(const struct plot *plot) = {
 	[CHART_DISTRIBUTION] = plot_distributions,
 };
 
-/* A table that says nothing of a chart, not even null, gets bars of its percentage if it has one.
- */
+/* A table that says nothing of a chart, not even null, gets bars of any percentage. */
 static struct chart chart_of(const json_t *table, size_t index)
 {
 	const json_t *bar =

@@ -6,8 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-/* Series have Okabe and Ito's colours and two more, those that colour blindness keeps apart first.
- */
+/* Series have Okabe and Ito's colours and two more; the best for colour blindness come first. */
 static const struct {
 	const char *name;
 	const char *light;
