@@ -11,7 +11,8 @@
 	  .better = BETTER_HIGHER, .style = STYLE_BAR, .decimals = 1 }
 
 #define COLUMNS_ROWS \
-	COLUMN_IN_BYTES("row_bytes", "Row", STYLE_SIZE), COLUMN_IN_BYTES("pitch_bytes", "Pitch", STYLE_SIZE)
+	COLUMN_IN_BYTES("row_bytes", "Row", STYLE_SIZE), \
+	COLUMN_IN_BYTES("pitch_bytes", "Pitch", STYLE_SIZE)
 
 #define COLUMNS_SAMPLES \
 	{ .key = "spread_pct", .heading = "Spread", .unit = "%", .decimals = 2 }, \

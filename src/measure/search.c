@@ -100,7 +100,7 @@ static int time_candidate(const struct transfer *attempt, struct pattern pattern
 	return 0;
 }
 
-/* Times the contest, sorts it, and drops those that cannot run. Fails if none can. */
+/* Times the candidates, sorts them, and drops those that cannot run. Fails if none can. */
 static int race(struct contest *contest, struct transfer attempt, struct pattern pattern,
 		struct sampling sampling, struct error *err)
 {

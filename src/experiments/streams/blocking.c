@@ -73,6 +73,18 @@ static void run_case(struct job *job, const struct blocking_rig *rig, struct blo
 	job_finish(job, row, &err);
 }
 
+static void run_remedies(struct job *job, const struct blocking_rig *rig,
+			 struct blocking_case attempt, const struct error *unready)
+{
+	for (int by_kernel = 0; by_kernel <= 1; by_kernel++) {
+		for (int high = 0; high <= 1; high++) {
+			attempt.by_kernel = by_kernel;
+			attempt.high_priority = high;
+			run_case(job, rig, attempt, *unready);
+		}
+	}
+}
+
 void blocking_tabulate(struct job *job)
 {
 	const uint64_t asked = ((const struct streams_settings *)job->plan->settings)->behind_bytes;
@@ -98,10 +110,7 @@ void blocking_tabulate(struct job *job)
 			format_size(wished.local_bytes).text, format_size(wished.link_bytes).text);
 	for (enum copy_path path = COPY_LOCAL; path < COPY_PATH_COUNT; path++)
 		for (enum copy_path behind = COPY_NONE; behind < COPY_PATH_COUNT; behind++)
-			for (int remedy = 0; remedy < 4; remedy++)
-				run_case(job, &rig,
-					 (struct blocking_case){ path, behind,
-								 .by_kernel = remedy & 2,
-								 .high_priority = remedy & 1 },
-					 unready);
+			run_remedies(job, &rig,
+				     (struct blocking_case){ .path = path, .behind = behind },
+				     &unready);
 }

@@ -84,13 +84,13 @@ static int measure_scenario(struct job *job, const struct scenario_rig *rig,
 			    const struct scenario *scenario, json_t *row, struct error *err)
 {
 	const struct streams_settings *settings = job->plan->settings;
+	const struct team_site site = job_site(job);
 	scoped(pipeline_close) struct pipeline pipeline = { 0 };
 	scoped(timeline_free) struct timeline timeline = { 0 };
 	struct samples samples = { .count = ROUNDS };
 	struct stage_times alone;
 
-	if (pipeline_open(&pipeline, job_site(job), scenario, &rig->workload, &rig->pinned, err) <
-		    0 ||
+	if (pipeline_open(&pipeline, site, scenario, &rig->workload, &rig->pinned, err) < 0 ||
 	    pipeline_alone(&pipeline, &alone, err) < 0)
 		return -1;
 	job_step(job, "recording the timeline of scenario %s", scenario->name);
