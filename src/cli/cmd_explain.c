@@ -11,7 +11,7 @@
 #define FIGURE_LIMIT 256
 
 struct settings {
-	struct link link;
+	struct given_link link;
 	unsigned batch;
 	const char *report;
 };
@@ -46,7 +46,7 @@ static bool is_zero(const char *text)
 
 	autofree char *one = xasprintf("1 %s", end);
 
-	return parse_rate(one, &(struct rate){ 0 }, &(struct error){ 0 }) == 0;
+	return parse_rate(one, &(struct stated_rate){ 0 }, &(struct error){ 0 }) == 0;
 }
 
 /* The rate is 0 if it was rounded to that. */
@@ -56,7 +56,7 @@ static struct figure read_figure(const char *text, unsigned batch)
 	autofree char *size = allocated(strndup(text, (size_t)(value - 1 - text)));
 	struct figure figure = { .batch = batch };
 	struct error err = { 0 };
-	struct rate rate = { 0 };
+	struct stated_rate rate = { 0 };
 	double seconds;
 
 	if (parse_size(size, &figure.bytes, &err) < 0)

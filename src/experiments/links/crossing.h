@@ -32,8 +32,7 @@ struct crossing_settings {
 	COLUMNS_SAMPLES
 
 #define COLUMNS_LATENCY \
-	{ .key = "latency_ns", .heading = "Latency", .unit = "ns", .role = ROLE_METRIC, \
-	  .better = BETTER_LOWER }, COLUMNS_SAMPLES
+	COLUMN_METRIC("latency_ns", "Latency", "ns", BETTER_LOWER, 0), COLUMNS_SAMPLES
 /* clang-format on */
 
 /* A method, and what the search has made of it in each direction. */
@@ -47,9 +46,8 @@ struct ways {
 	size_t count;
 };
 
-/* The methods of the settings, and the copy kernels of the user's files. */
+/* The methods of the settings, and the copy kernels of the user's files. Free the items. */
 struct ways ways_list(const struct crossing_settings *settings, const struct catalogue *catalogue);
-void ways_free(struct ways *ways);
 
 /* The settings, with the methods and sizes of the command line. They stay the plan's. */
 struct crossing_settings crossing_as_planned(struct crossing_settings settings,
@@ -69,16 +67,9 @@ void crossing_remark_size(struct job *job, const struct crossing_settings *setti
 /* How often each transfer is measured: at each size, and perhaps twice. */
 size_t crossing_repeats(const struct crossing_settings *settings);
 
-typedef int crossing_allocator(struct buffer *buffer, uint64_t bytes, void *context,
-			       struct error *err);
-
-/* Allocates `count` equal buffers, for the largest size within `most` that can be had. */
-int crossing_allocate(struct buffer *buffers, size_t count,
-		      const struct crossing_settings *settings, uint64_t most,
-		      crossing_allocator *allocate, void *context, struct error *err);
-
-/* The allocator of device memory. Its context is the GPU. */
-crossing_allocator crossing_device_memory;
+/* As buffer_fit(), with the sizes of the settings. */
+int crossing_allocate(struct fitting fit, const struct crossing_settings *settings, uint64_t most,
+		      struct error *err);
 
 /* One transfer, or two that run against each other. */
 struct crossing {
@@ -91,10 +82,11 @@ struct crossing {
 	/* With their parameters. If there is no second row, the first answers for both lanes. */
 	json_t *rows[2];
 
-	/* Runs within the case. It sets what follows, but of a lane only the GPU and the places. */
+	/* Runs within the case. By its end what follows is set: of a lane, the GPU and the places.
+	 */
 	int (*prepare)(struct crossing *crossing, struct error *err);
 	void *context;
-	struct lane lanes[2];
+	struct overlap_lane lanes[2];
 	struct means *tuned[2];
 	double ceiling_gbps; /* of each direction; NAN if unknown */
 	const char *suspect; /* for wrong data; may be NULL */

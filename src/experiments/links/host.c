@@ -1,8 +1,10 @@
 #include "experiments/links/host.h"
 
+#include <sys/param.h>
+
 #include "experiments/links/host_memory.h"
 
-enum direction {
+enum host_direction {
 	UPLOAD,
 	DOWNLOAD,
 };
@@ -19,20 +21,18 @@ struct bench {
 	double ceiling_gbps;
 };
 
-/* One transfer, or for duplex both, with the same memory and method. */
+/* The transfers that have the same memory, method and size. */
 struct host_case {
 	const struct bench *bench;
-	const struct host_memory *memory;
+	struct host_memory *memory;
 	struct way *way;
 	uint64_t bytes;
 	bool together;
-	enum direction first;
-	size_t count;
 };
 
 static void bench_free(struct bench *bench)
 {
-	ways_free(&bench->ways);
+	free(bench->ways.items);
 	buffer_free(&bench->device[0]);
 	buffer_free(&bench->device[1]);
 }
@@ -46,25 +46,10 @@ static int require(const struct host_memory *memory, struct error *err)
 
 static int prepare(struct crossing *crossing, struct error *err)
 {
-	const struct host_case *attempt = crossing->context;
-
-	for (size_t i = 0; i < attempt->count; i++) {
-		struct place host = { .buffer = &attempt->memory->buffers[i] };
-		struct place device = { .buffer = &attempt->bench->device[i] };
-		bool upload = attempt->first + i == UPLOAD;
-
-		crossing->lanes[i].transfer = (struct transfer){
-			.gpu = attempt->bench->job->gpu,
-			.src = upload ? host : device,
-			.dst = upload ? device : host,
-		};
-		crossing->tuned[i] = &attempt->way->tuned[attempt->first + i];
-	}
-	crossing->ceiling_gbps = attempt->bench->ceiling_gbps;
-	return require(attempt->memory, err);
+	return require(crossing->context, err);
 }
 
-static void run_attempt(struct host_case attempt, enum direction first, size_t count)
+static void run_attempt(struct host_case attempt, enum host_direction first, size_t count)
 {
 	const char *memory = attempt.memory->kind == MEMORY_PINNED ? "pinned" : "pageable";
 	const struct crossing_settings *settings = &attempt.bench->settings->crossing;
@@ -72,8 +57,6 @@ static void run_attempt(struct host_case attempt, enum direction first, size_t c
 		xasprintf("%s %s%s", memory, count > 1 ? "duplex" : direction_names[first],
 			  attempt.together ? " together" : "");
 
-	attempt.first = first;
-	attempt.count = count;
 	for (int round = 0; round <= settings->twice; round++) {
 		struct crossing crossing = {
 			.table = &host_table,
@@ -83,10 +66,19 @@ static void run_attempt(struct host_case attempt, enum direction first, size_t c
 			.together = attempt.together,
 			.count = count,
 			.prepare = prepare,
-			.context = &attempt,
+			.context = attempt.memory,
+			.ceiling_gbps = attempt.bench->ceiling_gbps,
 		};
 
 		for (size_t i = 0; i < count; i++) {
+			const struct place host = { .buffer = &attempt.memory->buffers[i] };
+			const struct place device = { .buffer = &attempt.bench->device[i] };
+
+			crossing.lanes[i].transfer =
+				(struct transfer){ .gpu = attempt.bench->job->gpu,
+						   .src = first + i == UPLOAD ? host : device,
+						   .dst = first + i == UPLOAD ? device : host };
+			crossing.tuned[i] = &attempt.way->tuned[first + i];
 			crossing.rows[i] = host_memory_row(attempt.memory);
 			put_text(crossing.rows[i], "memory", memory);
 			put_text(crossing.rows[i], "direction", direction_names[first + i]);
@@ -109,7 +101,7 @@ static void run_size(struct host_case attempt)
 		attempt.way = &bench->ways.items[i];
 		if (!can_use(attempt.way, attempt.memory->kind))
 			continue;
-		for (enum direction direction = UPLOAD; direction <= DOWNLOAD; direction++)
+		for (enum host_direction direction = UPLOAD; direction <= DOWNLOAD; direction++)
 			if (bench->settings->crossing.directions[direction])
 				run_attempt(attempt, direction, 1);
 		if (attempt.memory->count > 1)
@@ -154,13 +146,9 @@ static void run_memory(const struct bench *bench, int node, enum memory kind, bo
 	struct host_case attempt = { .bench = bench, .memory = &memory, .together = together };
 
 	host_memory_open(&memory, settings, bench->device[0].bytes);
-	for (size_t i = 0; i < settings->sizes.count; i++) {
-		attempt.bytes = settings->sizes.values[i];
-		run_size(attempt);
-	}
-	if (!settings->sizes.count) {
-		attempt.bytes =
-			memory.buffers[0].bytes ? memory.buffers[0].bytes : bench->device[0].bytes;
+	attempt.bytes = memory.buffers[0].bytes ? memory.buffers[0].bytes : bench->device[0].bytes;
+	for (size_t i = 0; i < MAX(settings->sizes.count, 1); i++) {
+		attempt.bytes = settings->sizes.count ? settings->sizes.values[i] : attempt.bytes;
 		run_size(attempt);
 	}
 	if (kind == MEMORY_PINNED && settings->latency && !together)
@@ -200,18 +188,6 @@ static void run_alone(const struct bench *bench)
 		run_node(bench, node);
 }
 
-static int allocate_device(struct bench *bench, struct error *err)
-{
-	const struct crossing_settings *settings = &bench->settings->crossing;
-
-	job_step(bench->job, "allocating device memory");
-	if (crossing_allocate(bench->device, bench->buffer_count, settings, UINT64_MAX,
-			      crossing_device_memory, bench->job->gpu, err) < 0)
-		return -1;
-	crossing_remark_size(bench->job, settings, bench->device[0].bytes);
-	return 0;
-}
-
 int host_measure(struct job *job, const struct host_settings *settings, struct error *err)
 {
 	const struct crossing_settings *crossing = &settings->crossing;
@@ -224,9 +200,14 @@ int host_measure(struct job *job, const struct host_settings *settings, struct e
 		.ways = ways_list(crossing, &job->plan->catalogue),
 		.buffer_count = duplex ? 2 : 1,
 	};
+	const struct fitting fit = {
+		.gpu = job->gpu, .buffers = { bench.device, duplex ? bench.device + 1 : NULL }
+	};
 
-	if (allocate_device(&bench, err) < 0)
+	job_step(job, "allocating device memory");
+	if (crossing_allocate(fit, crossing, UINT64_MAX, err) < 0)
 		return -1;
+	crossing_remark_size(job, crossing, bench.device[0].bytes);
 	job_expect(job, together ? count_rates(&bench, MEMORY_PINNED) : 0);
 	job_barrier(job);
 	job_take_turn(job);
