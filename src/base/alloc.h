@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -25,6 +26,9 @@ char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) PRINTF(1, 2) __attribute__((returns_nonnull));
 char *xvasprintf(const char *format, va_list args) PRINTF(1, 0) __attribute__((returns_nonnull));
 
+/* A copy on the heap of what a pointer points to. */
+#define duplicate(pointer) memcpy(xcalloc(1, sizeof(*(pointer))), pointer, sizeof(*(pointer)))
+
 /* Makes room for element `count` of an array that has grown only through this call. */
 void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
 
@@ -36,3 +40,12 @@ void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_
 #define array_each(item, array, count)                                                             \
 	for (__typeof__ (&*(array))(item) = (array); (count) && (item) < (array) + (count);        \
 	     (item)++)
+
+/* For qsort(): -1, 0 or 1. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Walks the runs of a sorted array in which `alike` holds of the items `first` and `end`.
+ * `break` does not leave it. */
+#define each_group(first, end, count, alike)                                                       \
+	for (size_t(first) = 0, (end) = 1; (first) < (count); (end)++)                             \
+		for (; (first) < (end) && ((end) == (count) || !(alike)); (first) = (end))

@@ -65,6 +65,15 @@ char *text_printable(const char *text)
 	return printable;
 }
 
+char *text_lower(const char *text)
+{
+	char *lower = xstrdup(text);
+
+	for (char *c = lower; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return lower;
+}
+
 void text_flatten(char *text)
 {
 	char *out = text;

@@ -12,6 +12,9 @@ void text_add(char **text, const char *separator, const char *format, ...) PRINT
 /* The same for a text on the heap, which it takes over. An empty one brings no separator. */
 void text_take(char **text, const char *separator, char *addition);
 
+/* Adds a sentence to a paragraph. */
+#define say(text, ...) text_add(text, " ", __VA_ARGS__)
+
 /* The ending of a noun after that number. */
 static inline const char *plural(double count)
 {
@@ -24,6 +27,9 @@ static inline const char *plural(double count)
  * caller frees it.
  */
 char *text_printable(const char *text);
+
+/* A copy in lower case, which the caller frees. */
+char *text_lower(const char *text);
 
 /* Replaces each run of white space with one space, and drops it at both ends. */
 void text_flatten(char *text);

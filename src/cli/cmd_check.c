@@ -4,9 +4,7 @@
 #include "cli/output.h"
 #include "cli/saved.h"
 #include "experiments/health/check.h"
-#include "judge/check/check.h"
-#include "judge/check/check_summary.h"
-#include "judge/check/criteria.h"
+#include "judge/findings/check.h"
 #include "judge/rules/limits.h"
 
 struct check_settings {
@@ -79,7 +77,7 @@ static const struct option_row options[] = {
 	{ OPTION("--expect-gpus", "N", read_count), OWN(expect_gpus), RANGE(1, REPORT_GPU_LIMIT),
 	  .help = "Fail if there are fewer" },
 	{ OPTION("--expect-nics", "N", read_count), OWN(expect_nics), RANGE(1, REPORT_GPU_LIMIT),
-	  .help = "Fail if fewer InfiniBand or RoCE ports are active" },
+	  .help = "Fail if fewer InfiniBand or RoCE rails are active" },
 	{ OPTION("--baseline", "REPORT", read_text), OWN(baseline_path), .input = true,
 	  .help = "Also hold the rates to those of this report" },
 	{ OPTION("--limit", "ITEM=VALUE", read_limit), OWN(limit_texts),
@@ -127,18 +125,15 @@ static void amend_criteria(json_t *criteria, const struct check_settings *settin
 
 static void render_brief(const json_t *report, const struct canvas *canvas)
 {
-	autofree char *line = check_brief(report);
-
-	fprintf(canvas->out, "%s\n", line);
+	fprintf(canvas->out, "%s\n", get_text(report, "brief"));
 }
 
 /* A stream of saved reports gives a line for each, so they must say whose they are. */
 static void render_brief_saved(const json_t *report, const struct canvas *canvas)
 {
-	autofree char *line = check_brief(report);
 	autofree char *host = text_printable(get_text(get(report, "host"), "name"));
 
-	fprintf(canvas->out, "%s (%s)\n", line, host);
+	fprintf(canvas->out, "%s (%s)\n", get_text(report, "brief"), host);
 }
 
 static int judge(const struct request *request, json_t *report, struct error *err)
@@ -149,12 +144,11 @@ static int judge(const struct request *request, json_t *report, struct error *er
 		put(report, "criteria",
 		    json_pack("{sbsbsnsnsn}", "quick", settings->plan.quick, "strict", false,
 			      "expect_gpus", "limits", "baseline"));
-	if (json_is_object(get(report, "criteria")))
-		amend_criteria(get(report, "criteria"), settings);
-	if (check_judge(report, err) < 0)
-		return -1;
-	check_fold(report);
-	return 0;
+	if (!json_is_object(get(report, "criteria")))
+		return fail(err, STATUS_USAGE,
+			    "the report has no \"criteria\", so it is not from 'gpusol check'");
+	amend_criteria(get(report, "criteria"), settings);
+	return check_judge(report, err);
 }
 
 static enum exit_status deliver(const struct request *request, json_t *report, const char *file)
@@ -166,14 +160,15 @@ static enum exit_status deliver(const struct request *request, json_t *report, c
 	struct request delivery = *request;
 	struct error err = { 0 };
 
-	if (judge(request, report, &err) < 0) {
+	int verdict = judge(request, report, &err);
+
+	if (verdict < 0) {
 		message("%s: %s", file, err.text);
 		return EXIT_USAGE;
 	}
 	if (settings->brief)
 		delivery.format = settings->from ? &format_brief_saved : &format_brief;
-	return output_deliver(&delivery, report,
-			      verdict_status(verdict_named(get_text(report, "verdict"))));
+	return output_deliver(&delivery, report, verdict_status((enum verdict)verdict));
 }
 
 static int load_baseline(struct check_settings *settings, struct error *err)
@@ -182,7 +177,7 @@ static int load_baseline(struct check_settings *settings, struct error *err)
 
 	if (!report)
 		return -1;
-	settings->baseline = criteria_baseline(report);
+	settings->baseline = baseline_from(report);
 	if (!json_array_size(settings->baseline))
 		return fail(
 			err, STATUS_USAGE,

@@ -5,17 +5,31 @@
 #include "base/message.h"
 #include "cli/output.h"
 #include "cli/saved.h"
-#include "judge/compare/compare.h"
+#include "judge/findings/compare.h"
 #include "judge/rules/limits.h"
 
 struct compare_settings {
-	struct compare_rules rules;
+	struct limits limits;
+	bool strict;
+	struct list expected; /* hosts */
+	json_t *cleared;
 	unsigned bad_verdicts; /* a bit for each; none without --bad-hosts */
 };
 
-static void release(void *settings)
+static void release(void *memory)
 {
-	list_free(&((struct compare_settings *)settings)->rules.expected);
+	struct compare_settings *settings = memory;
+
+	list_free(&settings->expected);
+	json_decref(settings->cleared);
+}
+
+static int read_cleared(const struct given *given)
+{
+	json_t **cleared = given->to;
+
+	*cleared = *cleared ? *cleared : json_object();
+	return cleared_read(given->text, *cleared, given->err);
 }
 
 static int read_hosts(const struct given *given)
@@ -41,9 +55,8 @@ static int read_limit(const struct given *given)
 		return -1;
 	for (const struct rule *rule = rules; rule->name; rule++) {
 		struct limit limit = limits->items[rule - rules];
-		bool own = !strncmp(rule->name, "like-", 5) || !strncmp(rule->name, "baseline-", 9);
 
-		if (limit.given && !own && !limit_is_off(limit))
+		if (limit.given && !rule->rates && !limit_is_off(limit))
 			return reject(given,
 				      "compare can only turn %s off; 'gpusol check --from' "
 				      "judges a report under a new limit",
@@ -55,21 +68,24 @@ static int read_limit(const struct given *given)
 #define OWN(member) SETTING(compare_settings, member)
 
 static const struct option_row options[] = {
-	{ OPTION("--expect-hosts", "FILE", read_hosts), OWN(rules.expected), .input = true,
+	{ OPTION("--expect-hosts", "FILE", read_hosts), OWN(expected), .input = true,
 	  .help = "Name those of these hosts that sent no report; lines such as node[01-16]" },
+	{ OPTION("--cleared", "FILE", read_cleared), OWN(cleared), .input = true,
+	  .help = "Lines of a card's UUID or serial number and a date, up to which its faults no "
+		  "longer count" },
 	{ OPTION("--bad-hosts", "VERDICTS", read_verdict), OWN(bad_verdicts), .each = true,
 	  .implied = "fail",
 	  .help = "Print only the hosts with these verdicts, as a list for scontrol: fail "
 		  "(default), unknown or warn" },
-	{ OPTION("--limit", "ITEM=VALUE", read_limit), OWN(rules.limits),
-	  .help = "Change like-memory, like-link, baseline-memory or baseline-link, or turn an "
+	{ OPTION("--limit", "ITEM=VALUE", read_limit), OWN(limits),
+	  .help = "Change the limit of an item that compares, such as like-memory, or turn any "
 		  "item of check off" },
-	{ OPTION("--strict", NULL, read_on), OWN(rules.strict), .help = "Fail on warnings" },
+	{ OPTION("--strict", NULL, read_on), OWN(strict), .help = "Fail on warnings" },
 	{ 0 },
 };
 
 struct gathering {
-	struct fleet fleet;
+	struct fleet *fleet;
 	size_t flaws;
 };
 
@@ -82,15 +98,24 @@ static void complain(const struct error *flaw, void *context)
 static bool take(json_t *report, const char *file, void *context)
 {
 	struct gathering *gathering = context;
-	struct run *run = run_decode(report);
+	struct error flaw = { 0 };
 
-	if (!run->is_comparison && !run->flaw) {
-		fleet_add(&gathering->fleet, run);
+	/* It is natural to save a comparison beside its reports, and to compare again. */
+	if (has_text(report, "subcommand", "compare")) {
+		message("%s: passing over an earlier comparison", file);
 		return true;
 	}
-	/* It is natural to save a comparison beside its reports, and to compare again. */
-	message("%s: %s", file, run->flaw ? run->flaw->text : "passing over an earlier comparison");
-	gathering->flaws += run->flaw != NULL;
+
+	struct run *run = run_decode(report, &gathering->fleet->store);
+
+	if (!*run->host_name)
+		error_set(&flaw, STATUS_USAGE, "a report names no host");
+	if (limits_of_run(&(struct limits){ 0 }, run, &flaw) == 0 && *run->host_name) {
+		fleet_add(gathering->fleet, run);
+		return true;
+	}
+	message("%s: %s", file, flaw.text);
+	gathering->flaws++;
 	run_free(run);
 	return true;
 }
@@ -137,8 +162,11 @@ static enum exit_status deliver_list(const struct request *request, const json_t
 static enum exit_status run(const struct request *request)
 {
 	const struct compare_settings *settings = request->plan.settings;
-	struct gathering gathering = { .fleet = fleet_new() };
-	struct compare_rules asked = settings->rules;
+	scoped(judgement_free) struct judgement judgement = { .purpose = FOR_FLEET,
+							      .limits = settings->limits,
+							      .strict = settings->strict };
+	struct gathering gathering = { .fleet = &judgement.fleet };
+	struct limit *of_pairs = &judgement.limits.items[rule_named("peer") - rules];
 
 	if (!request->arguments.count)
 		usage_error(
@@ -150,8 +178,7 @@ static enum exit_status run(const struct request *request)
 					    .take = take,
 					    .complain = complain,
 					    .context = &gathering });
-	if (!gathering.fleet.run_count && !asked.expected.count) {
-		fleet_free(&gathering.fleet);
+	if (!judgement.fleet.run_count && !settings->expected.count) {
 		if (!gathering.flaws)
 			message("there is no report to compare");
 		return EXIT_USAGE;
@@ -164,20 +191,22 @@ static enum exit_status run(const struct request *request)
 		report_note(report, NULL, NOTE_ERROR,
 			    "not all of the input could be read, so hosts may be missing");
 	}
+	/* Here like-link is the limit of every link. */
+	*of_pairs = of_pairs->given ? *of_pairs : limits_given(&settings->limits, "like-link");
+	fleet_arrange(&judgement.fleet, &settings->expected, settings->cleared);
+	engine_judge(&judgement);
+	compare_tabulate(&judgement,
+			 request->format == &format_table && !request->output_count &&
+				 !request->details,
+			 !gathering.flaws, report);
 
-	asked.findings_only =
-		request->format == &format_table && !request->output_count && !request->details;
-
-	enum verdict verdict = compare_fleet(&gathering.fleet, &asked, report);
-	enum exit_status status = verdict == VERDICT_FAIL      ? EXIT_FAULT
-				  : gathering.flaws            ? EXIT_USAGE
-				  : verdict == VERDICT_UNKNOWN ? EXIT_UNMEASURED
-							       : EXIT_OK;
+	enum exit_status status = status_graver(verdict_status(judgement.verdict),
+						gathering.flaws ? EXIT_USAGE : EXIT_OK);
 	autofree char *list =
-		settings->bad_verdicts ? bad_hosts(&gathering.fleet, settings->bad_verdicts) : NULL;
+		settings->bad_verdicts ? bad_hosts(&judgement.fleet, settings->bad_verdicts) : NULL;
 
 	/* Rendering a large fleet needs the room. */
-	fleet_free(&gathering.fleet);
+	judgement_free(&judgement);
 	malloc_trim(0);
 	return list ? deliver_list(request, report, list, status)
 		    : output_deliver(request, report, status);

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "experiments/health/compute.h"
-#include "judge/compute.h"
+#include "judge/summaries/summaries.h"
 
 static int read_kind(const struct given *item)
 {
@@ -33,6 +33,5 @@ const struct command command_compute = {
 	.shared = { OPTIONS_MEASURING },
 	.settings_size = sizeof(struct compute_settings),
 	.experiment = &compute_experiment,
-	.conclude = compute_conclude,
-	.outcome = compute_outcome,
+	.summarise = compute_summarise,
 };

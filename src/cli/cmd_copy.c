@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "experiments/copy.h"
-#include "judge/copy.h"
+#include "judge/summaries/summaries.h"
 
 #define USUAL_ROWS_BYTES GIB
 
@@ -34,5 +34,6 @@ const struct command command_copy = {
 		    OPTIONS_MEASURING },
 	.settings_size = sizeof(struct copy_settings),
 	.experiment = &copy_experiment,
-	.conclude = copy_conclude,
+	.conclude = copy_drop_unused,
+	.summarise = copy_summarise,
 };

@@ -10,7 +10,7 @@
 
 #define FIGURE_LIMIT 256
 
-struct settings {
+struct explain_settings {
 	struct given_link link;
 	unsigned batch;
 	const char *report;
@@ -18,7 +18,8 @@ struct settings {
 
 static void start(void *settings)
 {
-	*(struct settings *)settings = (struct settings){ .link = link_none(), .batch = 1 };
+	*(struct explain_settings *)settings =
+		(struct explain_settings){ .link = link_none(), .batch = 1 };
 }
 
 static int read_link(const struct given *given)
@@ -27,11 +28,11 @@ static int read_link(const struct given *given)
 }
 
 static const struct option_row options[] = {
-	{ OPTION("--link", "LINK", read_link), SETTING(settings, link),
+	{ OPTION("--link", "LINK", read_link), SETTING(explain_settings, link),
 	  .help = "The link's rate, such as 50 (GB/s) and 400Gb/s, or its name, such as pcie5x16" },
-	{ OPTION("--batch", "COUNT", read_count), SETTING(settings, batch), RANGE(1, BATCH_LIMIT),
-	  .help = "The blocks that were submitted together (default: 1)" },
-	{ OPTION("--report", "FILE", read_text), SETTING(settings, report), .input = true,
+	{ OPTION("--batch", "COUNT", read_count), SETTING(explain_settings, batch),
+	  RANGE(1, BATCH_LIMIT), .help = "The blocks that were submitted together (default: 1)" },
+	{ OPTION("--report", "FILE", read_text), SETTING(explain_settings, report), .input = true,
 	  .help = "Set the figures beside this saved sweep" },
 	{ 0 },
 };
@@ -82,7 +83,7 @@ static bool is_figure(const char *argument)
 
 static void read_figures(const struct request *request, struct log *log)
 {
-	const struct settings *settings = request->plan.settings;
+	const struct explain_settings *settings = request->plan.settings;
 	struct figure figures[FIGURE_LIMIT];
 	size_t count = 0;
 
@@ -104,7 +105,7 @@ static void read_figures(const struct request *request, struct log *log)
 static int read_file(const struct request *request, const char *path, struct log *log,
 		     struct error *err)
 {
-	const struct settings *settings = request->plan.settings;
+	const struct explain_settings *settings = request->plan.settings;
 
 	if (!strcmp(path, "-")) {
 		if (settings->report && !strcmp(settings->report, "-"))
@@ -128,7 +129,7 @@ static int read_file(const struct request *request, const char *path, struct log
 
 static enum exit_status run(const struct request *request)
 {
-	const struct settings *settings = request->plan.settings;
+	const struct explain_settings *settings = request->plan.settings;
 	scoped(log_free) struct log log = { 0 };
 	struct error err = { 0 };
 
@@ -153,6 +154,6 @@ const struct command command_explain = {
 	.arguments = "FILE...\nSIZE=RATE...",
 	.own = { .rows = options, .start = start },
 	.shared = { &options_output },
-	.settings_size = sizeof(struct settings),
+	.settings_size = sizeof(struct explain_settings),
 	.run = run,
 };

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "experiments/links/host.h"
-#include "judge/host.h"
+#include "judge/summaries/summaries.h"
 
 static void start(void *memory)
 {
@@ -58,5 +58,5 @@ const struct command command_host = {
 	.settings_size = sizeof(struct host_settings),
 	.refuses = refuse_all_but_copies,
 	.experiment = &host_experiment,
-	.conclude = host_conclude,
+	.summarise = host_summarise,
 };

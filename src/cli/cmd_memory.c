@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "experiments/health/memory.h"
-#include "judge/memory.h"
+#include "judge/summaries/summaries.h"
 
 static int read_region(const struct given *given)
 {
@@ -24,6 +24,5 @@ const struct command command_memory = {
 	.shared = { &options_peak, OPTIONS_MEASURING },
 	.settings_size = sizeof(struct memory_settings),
 	.experiment = &memory_experiment,
-	.conclude = memory_conclude,
-	.outcome = memory_outcome,
+	.summarise = memory_summarise,
 };

@@ -4,7 +4,7 @@
 #include "base/message.h"
 #include "cli/collect.h"
 #include "experiments/sweep/net.h"
-#include "judge/net.h"
+#include "judge/summaries/summaries.h"
 #include "run/pairing.h"
 
 /* Enough in flight for any port, and little enough that TCP takes seconds. */
@@ -156,7 +156,6 @@ const struct command command_net = {
 	.release = release,
 	.experiment = &experiment,
 	.conduct = pairing_conduct,
-	.conclude = net_conclude,
-	.outcome = net_outcome,
+	.summarise = net_summarise,
 	.run = run,
 };

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "experiments/occupancy.h"
-#include "judge/knee.h"
+#include "judge/summaries/summaries.h"
 
 /* The driver's copy is allowed too, since it is always there as the reference. */
 static const char *refuses(const struct means *means)
@@ -23,5 +23,5 @@ const struct command command_occupancy = {
 	.shared = { &options_size, &options_methods, &options_peak, OPTIONS_MEASURING },
 	.refuses = refuses,
 	.experiment = &occupancy_experiment,
-	.conclude = knee_conclude,
+	.summarise = occupancy_summarise,
 };

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "experiments/links/peer.h"
-#include "judge/peer.h"
+#include "judge/summaries/summaries.h"
 
 static void start(void *settings)
 {
@@ -24,5 +24,5 @@ const struct command command_peer = {
 	.settings_size = sizeof(struct peer_settings),
 	.refuses = refuse_all_but_copies,
 	.experiment = &peer_experiment,
-	.conclude = peer_conclude,
+	.summarise = peer_summarise,
 };

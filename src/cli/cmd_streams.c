@@ -8,8 +8,7 @@
 #include "experiments/streams/scenarios.h"
 #include "experiments/streams/streams.h"
 #include "experiments/streams/trace.h"
-#include "judge/outcome.h"
-#include "judge/streams.h"
+#include "judge/summaries/summaries.h"
 #include "measure/blocking.h"
 #include "measure/team.h"
 
@@ -121,7 +120,7 @@ static enum exit_status run(const struct request *request)
 	if (!report)
 		return EXIT_USAGE;
 
-	enum exit_status status = outcome_of(report, &why);
+	enum exit_status status = closing_judge(report, streams_summarise, &why);
 
 	if (trace && save_trace(trace, report, &unsaved) < 0)
 		status = status_graver(status, error_exit_status(&unsaved));
@@ -145,6 +144,5 @@ const struct command command_streams = {
 	.settings_size = sizeof(struct streams_settings),
 	.release = release,
 	.experiment = &streams_experiment,
-	.conclude = streams_conclude,
 	.run = run,
 };

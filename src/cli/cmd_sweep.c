@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "experiments/sweep/sweep.h"
-#include "judge/sweep.h"
+#include "judge/summaries/summaries.h"
 
 #define USUAL_BATCH_BYTES GIB
 
@@ -57,5 +57,5 @@ const struct command command_sweep = {
 	.release = sweep_settings_free,
 	.refuses = refuse_all_but_copies,
 	.experiment = &sweep_experiment,
-	.conclude = sweep_conclude,
+	.summarise = sweep_summarise,
 };

@@ -4,12 +4,12 @@
 #include "experiments/topology.h"
 #include "run/selection.h"
 
-struct settings {
+struct topo_settings {
 	const char *input;
 };
 
 static const struct option_row options[] = {
-	{ OPTION("--input", "FILE.xml", read_text), SETTING(settings, input), .letter = 'i',
+	{ OPTION("--input", "FILE.xml", read_text), SETTING(topo_settings, input), .letter = 'i',
 	  .input = true, .help = "Show a machine saved by hwloc's lstopo instead of this one" },
 	{ 0 },
 };
@@ -62,7 +62,7 @@ static void add_ports(json_t *report, const struct machine *machine, const json_
 
 static int describe(json_t *report, const struct plan *plan, struct error *err)
 {
-	const struct settings *settings = plan->settings;
+	const struct topo_settings *settings = plan->settings;
 	scoped(machine_free) struct machine machine = { 0 };
 
 	if (machine_load(&machine, settings->input, err) < 0)
@@ -104,6 +104,6 @@ const struct command command_topo = {
 	.summary = "Show the path from each NUMA node to its GPUs; needs no driver",
 	.own = { .rows = options },
 	.shared = { &options_gpus, &options_placement, &options_output },
-	.settings_size = sizeof(struct settings),
+	.settings_size = sizeof(struct topo_settings),
 	.run = run,
 };

@@ -6,8 +6,6 @@
 #include "base/message.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "judge/check/check.h"
-#include "judge/outcome.h"
 
 /* The pause after saving is so many times what that took, within bounds. */
 #define PAUSE_FACTOR 20
@@ -26,7 +24,7 @@ static struct running {
 
 static void conclude(const struct command *command, json_t *report)
 {
-	check_name_profiles(report);
+	report_name_profiles(report);
 	if (command->conclude)
 		command->conclude(report);
 }
@@ -99,9 +97,8 @@ enum exit_status command_measure(const struct request *request)
 	if (!report)
 		return EXIT_USAGE;
 
-	const struct command *command = request->command;
 	enum exit_status status = output_deliver(
-		request, report, (command->outcome ? command->outcome : outcome_of)(report, &why));
+		request, report, closing_judge(report, request->command->summarise, &why));
 
 	if (why.status != STATUS_OK)
 		message("%s", why.text);

@@ -11,5 +11,5 @@ typedef int judge_fn(const struct request *request, json_t *report, struct error
  */
 json_t *command_collect(const struct request *request, judge_fn *judge);
 
-/* Collects the report, delivers it and judges the exit status by its rows. */
+/* Collects the report, delivers it with its findings. */
 enum exit_status command_measure(const struct request *request);

@@ -3,6 +3,7 @@
 
 #include "cli/options.h"
 #include "gpu/user_ptx.h"
+#include "judge/findings/closing.h"
 #include "render/render.h"
 #include "run/run.h"
 
@@ -52,8 +53,8 @@ struct command {
 	conduct_fn *conduct;
 	/* Adds what follows from the measurements, even from an interrupted run. May be absent. */
 	void (*conclude)(json_t *report);
-	/* The exit status of command_measure(), if that is not simply outcome_of(). */
-	enum exit_status (*outcome)(const json_t *report, struct error *why);
+	/* The same from the engine's facts and cells. May be absent. */
+	summary_fn *summarise;
 	/* Does the command. Absent if command_measure() is all it takes. */
 	enum exit_status (*run)(const struct request *request);
 };

@@ -91,7 +91,7 @@ static void parse(struct request *request, int argc, char **argv)
 
 	memcpy(words, argv + has_name, (size_t)(argc - has_name) * sizeof(*words));
 	words[0] = program;
-	options_parse(request, argc - has_name, words, help);
+	request_read_words(request, argc - has_name, words, help);
 }
 
 /* "gpusol help [COMMAND]" is "gpusol [COMMAND] --help". */

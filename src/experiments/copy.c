@@ -233,3 +233,12 @@ const struct experiment copy_experiment = {
 		(const struct table *const[]){ &copy_table, &kernel_table, &reference_table, NULL },
 	.measure = measure,
 };
+
+void copy_drop_unused(json_t *report)
+{
+	json_t *tables = get(report, "tables");
+
+	while (json_array_size(tables) > 1 &&
+	       !json_array_size(get(json_array_get(tables, json_array_size(tables) - 1), "rows")))
+		json_array_remove(tables, json_array_size(tables) - 1);
+}

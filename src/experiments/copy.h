@@ -19,3 +19,6 @@ extern const struct experiment copy_experiment;
  */
 double copy_measure(struct job *job, const struct workspace *space, enum op op, struct means means,
 		    struct means *chosen);
+
+/* Takes out the tables that are only for users' kernels, unless they have rows. */
+void copy_drop_unused(json_t *report);

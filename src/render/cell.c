@@ -180,5 +180,7 @@ enum tone tone_of(const char *word)
 
 enum tone row_tone(const json_t *row)
 {
-	return tone_of(get_text(row, get(row, "verdict") ? "verdict" : "status"));
+	enum tone tone = tone_of(get_text(row, get(row, "verdict") ? "verdict" : "status"));
+
+	return tone == TONE_GOOD && get_flag(row, "partial") ? TONE_PARTIAL : tone;
 }

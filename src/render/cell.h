@@ -35,6 +35,7 @@ char *column_heading(const json_t *column);
 /* How a status or a verdict is marked, in rising order of weight. */
 enum tone {
 	TONE_NONE,
+	TONE_PARTIAL, /* a pass of less than the whole test */
 	TONE_GOOD,
 	TONE_DOUBT,
 	TONE_UNKNOWN,

@@ -66,9 +66,9 @@ static void put_cell(struct sheet *sheet, const json_t *column, const json_t *ro
 				 .text = text,
 				 .column = column,
 				 .row = row,
-				 .tone = status || has_text(column, "key", "verdict")
-						 ? tone_of(get_text(row, get_text(column, "key")))
-						 : TONE_NONE,
+				 .tone = status ? tone_of(get_text(row, "status"))
+					 : has_text(column, "key", "verdict") ? row_tone(row)
+									      : TONE_NONE,
 				 .right = right,
 				 .command = has_text(column, "style", "command"),
 			 });

@@ -20,8 +20,8 @@
 #define PLAIN "\033[0m"
 
 static const char *const colours[] = {
-	[TONE_NONE] = NULL,          [TONE_GOOD] = "\033[32m", [TONE_DOUBT] = "\033[33m",
-	[TONE_UNKNOWN] = "\033[35m", [TONE_BAD] = "\033[31m",
+	[TONE_NONE] = NULL,        [TONE_PARTIAL] = "\033[36m", [TONE_GOOD] = "\033[32m",
+	[TONE_DOUBT] = "\033[33m", [TONE_UNKNOWN] = "\033[35m", [TONE_BAD] = "\033[31m",
 };
 
 /* Ways to print a list, from the widest. The first that fits is used. */
@@ -37,8 +37,8 @@ enum manner {
 };
 
 /* Prints a label and then text, which is broken at spaces and kept `indent` from the edge. */
-static void say(const struct canvas *canvas, const char *label, int indent, const char *words,
-		enum tone tone, enum manner manner)
+static void wrap(const struct canvas *canvas, const char *label, int indent, const char *words,
+		 enum tone tone, enum manner manner)
 {
 	autofree char *start = text_printable(label);
 	autofree char *text = text_printable(words);
@@ -71,8 +71,8 @@ static void print_record(const struct sheet *sheet, const struct canvas *canvas)
 		indent = width > indent && width < LABEL_LIMIT ? width : indent;
 	}
 	for (size_t i = 0; i < sheet->count; i += 2)
-		say(canvas, sheet->fields[i].text, (int)indent, sheet->fields[i + 1].text,
-		    sheet->fields[i + 1].tone, sheet->fields[i + 1].command ? UNBROKEN : ORDINARY);
+		wrap(canvas, sheet->fields[i].text, (int)indent, sheet->fields[i + 1].text,
+		     sheet->fields[i + 1].tone, sheet->fields[i + 1].command ? UNBROKEN : ORDINARY);
 }
 
 static bool has_bar(const struct sheet *sheet, size_t x, const struct fit *fit)
@@ -199,7 +199,7 @@ static void print_sheet(const struct sheet *sheet, const struct canvas *canvas)
 	const struct fit *fit = fits;
 
 	if (sheet->caption)
-		say(canvas, "", 0, sheet->caption, sheet->tone, sheet->tone ? HEADING : ORDINARY);
+		wrap(canvas, "", 0, sheet->caption, sheet->tone, sheet->tone ? HEADING : ORDINARY);
 	while (sheet->kind == SHEET_LIST && fit + 1 < fits + ARRAY_SIZE(fits) &&
 	       print_trimmed(aligned(sheet, fit, false), NULL) > LIST_WIDTH)
 		fit++;
@@ -208,7 +208,7 @@ static void print_sheet(const struct sheet *sheet, const struct canvas *canvas)
 	else
 		print_trimmed(aligned(sheet, fit, canvas->colour), canvas->out);
 	json_each(footnote, sheet->footnotes)
-		say(canvas, "", 2, json_string_value(footnote), TONE_NONE, ORDINARY);
+		wrap(canvas, "", 2, json_string_value(footnote), TONE_NONE, ORDINARY);
 }
 
 static void print_table(const json_t *table, const struct canvas *canvas)
@@ -221,7 +221,7 @@ static void print_table(const json_t *table, const struct canvas *canvas)
 
 	sheets_add_rows(&sheets, table, rest);
 	fputc('\n', canvas->out);
-	say(canvas, "", 0, heading, TONE_NONE, HEADING);
+	wrap(canvas, "", 0, heading, TONE_NONE, HEADING);
 	for (size_t i = 0; i < sheets.count; i++) {
 		fputs(i || sheets.items[i].caption ? "\n" : "", canvas->out);
 		print_sheet(&sheets.items[i], canvas);
@@ -241,8 +241,8 @@ static void print_report(const json_t *whole, const json_t *report, const struct
 			fputc('\n', canvas->out);
 		array_each(sheet, section->sheets.items, section->sheets.count) {
 			if (section->kind == SECTION_REMARKS)
-				say(canvas, "Note:", (int)strlen("Note: "), sheet->caption,
-				    TONE_NONE, ORDINARY);
+				wrap(canvas, "Note:", (int)strlen("Note: "), sheet->caption,
+				     TONE_NONE, ORDINARY);
 			else if (section->kind != SECTION_ERRORS)
 				print_sheet(sheet, canvas);
 			fputs(section->kind == SECTION_ANSWER ? "\n" : "", canvas->out);

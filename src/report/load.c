@@ -17,7 +17,7 @@
 #define QUOTE_BYTES 60
 
 /* Of one file. */
-struct reading {
+struct loading {
 	const char *name;
 	const struct report_reader *reader;
 	struct queue *queue;
@@ -33,7 +33,7 @@ struct reading {
 
 /* One piece of a file on its way through the queue or, without a text, the end of the file. */
 struct queued {
-	struct reading *reading;
+	struct loading *reading;
 	struct piece piece;
 	json_t *report;
 	struct error flaw;
@@ -139,7 +139,7 @@ static void open_item(void *job)
 	error_set(&item->flaw, STATUS_USAGE, "%s:%zu: %s", item->reading->name, line, flaw.text);
 }
 
-static void complain(const struct reading *reading, const char *text)
+static void complain(const struct loading *reading, const char *text)
 {
 	struct error flaw = { 0 };
 
@@ -147,14 +147,14 @@ static void complain(const struct reading *reading, const char *text)
 	reading->reader->complain(&flaw, reading->reader->context);
 }
 
-static void tell_flaws(struct reading *reading)
+static void tell_flaws(struct loading *reading)
 {
 	json_each(flaw, reading->flaws)
 		complain(reading, json_string_value(flaw));
 	json_array_clear(reading->flaws);
 }
 
-static void release_held(struct reading *reading)
+static void release_held(struct loading *reading)
 {
 	json_auto_t *report = reading->held;
 
@@ -168,7 +168,7 @@ static void release_held(struct reading *reading)
  * can make a whole one, which would blame the wrong host. The sign is a report that breaks off,
  * and its remains further on. So after a break, each report waits until the next proves sound.
  */
-static bool refuse_mixture(struct reading *reading, const struct piece *piece)
+static bool refuse_mixture(struct loading *reading, const struct piece *piece)
 {
 	if (!reading->cut_line || piece->labelled || piece->kind == PIECE_CUT ||
 	    !memchr(piece->text, '"', piece->size) ||
@@ -185,7 +185,7 @@ static bool refuse_mixture(struct reading *reading, const struct piece *piece)
 	return true;
 }
 
-static void take_report(struct reading *reading, const struct queued *item)
+static void take_report(struct loading *reading, const struct queued *item)
 {
 	reading->has_report = true;
 	release_held(reading);
@@ -195,7 +195,7 @@ static void take_report(struct reading *reading, const struct queued *item)
 		release_held(reading);
 }
 
-static void take_flaw(struct reading *reading, const struct piece *piece, const char *text)
+static void take_flaw(struct loading *reading, const struct piece *piece, const char *text)
 {
 	if (piece->kind == PIECE_CUT && !piece->labelled && !reading->cut_line)
 		reading->cut_line = piece->line;
@@ -207,7 +207,7 @@ static void take_flaw(struct reading *reading, const struct piece *piece, const 
 }
 
 /* A file without a report gets one complaint, whatever it holds. */
-static void end_reading(struct reading *reading)
+static void end_reading(struct loading *reading)
 {
 	json_auto_t *flaws = reading->flaws;
 	autofree char *stray = reading->stray_count > 1
@@ -236,7 +236,7 @@ static void end_reading(struct reading *reading)
 static void deliver_item(void *job)
 {
 	autofree struct queued *item = job;
-	struct reading *reading = item->reading;
+	struct loading *reading = item->reading;
 
 	if (!item->piece.text)
 		end_reading(reading);
@@ -247,7 +247,7 @@ static void deliver_item(void *job)
 	json_decref(item->report);
 }
 
-static void enqueue(struct reading *reading, const struct piece *piece)
+static void enqueue(struct loading *reading, const struct piece *piece)
 {
 	struct queued *item = xcalloc(1, sizeof(*item) + piece->size + 1);
 
@@ -270,7 +270,7 @@ static void quote_line(const char *name, const struct piece *piece, struct error
 /* There may be millions of single lines, so these get no thread, and only the first is quoted. */
 static bool take_piece(const struct piece *piece, void *context)
 {
-	struct reading *reading = context;
+	struct loading *reading = context;
 
 	if (piece->kind == PIECE_STRAY) {
 		if (!reading->stray_count++)
@@ -292,10 +292,10 @@ static bool take_piece(const struct piece *piece, void *context)
 
 static void read_file(struct queue *queue, const char *path, const struct report_reader *reader)
 {
-	struct reading *reading = xcalloc(1, sizeof(*reading));
+	struct loading *reading = xcalloc(1, sizeof(*reading));
 	bool standard = !strcmp(path, "-");
 
-	*reading = (struct reading){ .name = standard ? "standard input" : path,
+	*reading = (struct loading){ .name = standard ? "standard input" : path,
 				     .reader = reader,
 				     .queue = queue,
 				     .flaws = json_array() };

@@ -177,6 +177,8 @@ static void from_0_3(json_t *report)
 		if (!has_word(report, "gathered", *key))
 			add_word(report, "not_gathered", *key);
 	add_word(report, "not_gathered", "compute_mode");
+	json_each(row, report_rows(report, "kernel"))
+		add_word(report, "own_kernels", get_text(row, "method"));
 	json_each(row, report_rows(report, "burn_in"))
 		mark_nulls(row, KEYS("traffic_gbps", "ecc_uncorrected", "ecc_corrected"));
 	json_each(note, get(report, "notes"))

@@ -68,6 +68,41 @@ json_t *report_table(json_t *report, const struct table *table)
 	return found;
 }
 
+void report_lead_with(json_t *report, const struct table *table)
+{
+	json_array_insert_new(get(report, "tables"), 0, table_describe(table));
+}
+
+void report_forget(json_t *report, const char *const *tables)
+{
+	json_t *kept = json_array();
+	json_t *notes = json_array();
+
+	json_each(table, get(report, "tables"))
+		if (!has_any_text(table, "name", tables))
+			json_array_append(kept, table);
+	json_each(note, get(report, "notes"))
+		if (!note_is(note, NOTE_SUMMARY))
+			json_array_append(notes, note);
+	put(report, "tables", kept);
+	put(report, "notes", notes);
+}
+
+void report_fold(json_t *report, const char *const *on_screen, const char *const *on_paper)
+{
+	json_each(table, get(report, "tables")) {
+		bool folded = !has_any_text(table, "name", on_screen);
+
+		put_flag(table, "folded", folded);
+		put_flag(table, "appendix", folded && !has_any_text(table, "name", on_paper));
+	}
+}
+
+json_t *report_entry(const json_t *report, size_t place)
+{
+	return json_array_get(get(report, "gpus"), place);
+}
+
 json_t *report_rows(const json_t *report, const char *table)
 {
 	return get(report_find_table(report, table), "rows");

@@ -17,10 +17,20 @@ json_t *report_new(char *const *argv);
 /* The table of that description, which is added if the report does not have it yet. */
 json_t *report_table(json_t *report, const struct table *table);
 
+/* Adds an empty table before the others. */
+void report_lead_with(json_t *report, const struct table *table);
+
+/* Takes out the tables of those names, and the summary notes. */
+void report_forget(json_t *report, const char *const *tables);
+
+/* Marks the other tables as left out of the terminal, and those in neither list as an appendix. */
+void report_fold(json_t *report, const char *const *on_screen, const char *const *on_paper);
+
 /* These give NULL for what the report does not have. */
 json_t *report_find_table(const json_t *report, const char *name);
 json_t *report_rows(const json_t *report, const char *table);
 json_t *report_gpu(const json_t *report, double index);
+json_t *report_entry(const json_t *report, size_t place); /* in "gpus" */
 
 /* When the run began, in seconds since the epoch. NAN if the report does not say. */
 double report_started(const json_t *report);

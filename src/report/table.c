@@ -175,6 +175,34 @@ char *rows_name_gpus(const json_t *rows)
 	return allocated(text);
 }
 
+json_t *row_pick(const json_t *row, const char *const *keys)
+{
+	json_t *picked = json_object();
+
+	for (; *keys; keys++)
+		if (get(row, *keys))
+			json_object_set(picked, *keys, get(row, *keys));
+	return picked;
+}
+
+json_t *rows_group(const json_t *rows, const char *const *keys)
+{
+	json_auto_t *by_name = json_object();
+	json_t *groups = json_array();
+
+	json_each(row, rows) {
+		json_auto_t *picked = row_pick(row, keys);
+		autofree char *name = allocated(json_dumps(picked, JSON_COMPACT));
+
+		if (!get(by_name, name)) {
+			put(by_name, name, json_array());
+			json_array_append(groups, get(by_name, name));
+		}
+		json_array_append(get(by_name, name), row);
+	}
+	return groups;
+}
+
 bool row_is_ok(const json_t *row)
 {
 	return has_text(row, "status", status_name(STATUS_OK));

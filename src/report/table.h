@@ -98,6 +98,15 @@ struct error row_outcome(const json_t *row);
 /* "GPU 3" or "GPUs 0-2, 5", of rows or notes; "" if none has a "gpu". The caller frees it. */
 char *rows_name_gpus(const json_t *rows);
 
+/* A new row with those members of `row`. The keys end with NULL. */
+json_t *row_pick(const json_t *row, const char *const *keys);
+
+/*
+ * An array of arrays: the rows that agree in all the keys, in the order in which they first come.
+ * The caller releases it.
+ */
+json_t *rows_group(const json_t *rows, const char *const *keys);
+
 bool row_is_ok(const json_t *row);
 
 /* Not the opposite: a row that was derived from others has no status. */

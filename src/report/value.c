@@ -122,6 +122,13 @@ bool has_text(const json_t *object, const char *key, const char *text)
 	return !strcmp(get_text(object, key), text);
 }
 
+bool has_any_text(const json_t *object, const char *key, const char *const *texts)
+{
+	while (*texts && !has_text(object, key, *texts))
+		texts++;
+	return *texts;
+}
+
 bool has_word(const json_t *object, const char *key, const char *word)
 {
 	const json_t *words = get(object, key);

@@ -46,6 +46,8 @@ uint64_t get_integer(const json_t *object, const char *key);
 
 bool has_text(const json_t *object, const char *key, const char *text);
 
+bool has_any_text(const json_t *object, const char *key, const char *const *texts);
+
 /* Whether the member is an array that has this text. */
 bool has_word(const json_t *object, const char *key, const char *word);
 

@@ -16,7 +16,7 @@ START_TEST(a_healthy_node_passes_every_item)
 	assert_text(run.report, "verdict", "pass");
 	ck_assert_uint_eq(count_rows(run.report, "check", "{'verdict': 'pass'}"),
 			  count_rows(run.report, "check", "{}"));
-	ck_assert_uint_eq(count_rows(run.report, "not_judged", "{'gpu': 7}"), 7);
+	ck_assert_uint_eq(count_rows(run.report, "not_judged", "{'gpu': 7}"), 9);
 	the_row(run.report, "not_judged", "{'gpu': 7, 'item': 'burn-in-link'}");
 	the_row(run.report, "not_judged", "{'gpu': 7, 'item': 'baseline-link'}");
 	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'ok'}"), 56 * 3UL);

@@ -1,6 +1,5 @@
 /* What holds for every node: tried on seeded random ones, faulty and healthy. */
-#include "judge/check/check.h"
-#include "judge/facts/decode.h"
+#include "judge/findings/check.h"
 #include "support/fleet.h"
 #include "support/verdicts.h"
 
@@ -71,17 +70,17 @@ static const char *judge(json_t *report)
 {
 	struct error err = { 0 };
 
-	ck_assert_msg(check_judge(report, &err) == 0, "%s", err.text);
+	ck_assert_msg(check_judge(report, &err) >= 0, "%s", err.text);
 	return get_text(report, "verdict");
 }
 
 /* A fault must also keep its exit status from being 0. */
 static void assert_no_pass(json_t *report, bool failed, const char *where, const char *key)
 {
-	scoped(node_free) struct node_facts node = node_decode(report, report_kind(report));
-	scoped(cells_free) struct cells cells = engine_judge(&node, &(struct criteria){ 0 });
+	scoped(judgement_free) struct judgement judgement = { .purpose = FOR_CHECK };
 
-	if (cells_verdict(&cells, NULL) <= (failed ? VERDICT_WARN : VERDICT_PASS))
+	engine_judge_report(&judgement, report, &(struct error){ 0 });
+	if (judgement.verdict <= (failed ? VERDICT_WARN : VERDICT_PASS))
 		ck_abort_msg("it passes without %s of %s", key, where);
 }
 
@@ -129,13 +128,16 @@ START_TEST(taking_out_any_fact_never_turns_a_fault_into_a_pass)
 }
 END_TEST
 
-static json_t *rows_without(const json_t *report, const char *item)
+static json_t *rows_without(const json_t *report, const struct rule *waived)
 {
 	json_t *rows = json_array();
 
-	json_each(row, report_rows(report, "check"))
-		if (!has_text(row, "item", item))
+	json_each(row, report_rows(report, "check")) {
+		const struct rule *rule = rule_named(get_text(row, "item"));
+
+		if (rule != waived && !(rule->follows && rule_named(rule->follows) == waived))
 			json_array_append(rows, row);
+	}
 	return rows;
 }
 
@@ -147,7 +149,7 @@ static void assert_waivers_stay_in_their_cells(const json_t *report)
 			continue;
 
 		json_auto_t *waived = json_deep_copy(report);
-		json_auto_t *before = rows_without(report, rule->name);
+		json_auto_t *before = rows_without(report, rule);
 
 		json_array_append_new(get(get(waived, "criteria"), "limits"),
 				      json_sprintf("%s=off", rule->name));
@@ -256,14 +258,15 @@ static const struct {
 START_TEST(a_healthy_node_of_every_profile_passes)
 {
 	const struct profile *profile = profile_at((unsigned)_i);
-	autofree char *fake = xasprintf(SMALL_GPU "gpus=2;name=%s;major=%g;minor=%d;sms=%g;speed=%"
-						  "g;nvlinks=%g;peer_gbps=%g;c2c=%d;pinned_gbps=%g;"
-						  "integrated=%d",
-					cards[_i].name, profile->major, cards[_i].minor,
-					profile->sms, cards[_i].copy_pct / 90, profile->nvlinks,
-					fmax(0.8 * profile->nvlinks * profile->nvlink_gbps, 40),
-					profile->c2c_gbps > 0, fmax(0.66 * profile->c2c_gbps, 54),
-					profile->integrated);
+	autofree char *fake =
+		xasprintf(SMALL_GPU "gpus=2;name=%s;major=%g;minor=%d;sms=%g;speed=%"
+				    "g;nvlinks=%g;peer_gbps=%g;c2c=%d;pinned_gbps=%g;"
+				    "integrated=%d;memory=%d",
+			  cards[_i].name, profile->major, cards[_i].minor, profile->sms,
+			  cards[_i].copy_pct / 90, profile->nvlinks,
+			  fmax(0.8 * profile->nvlinks * profile->nvlink_gbps, 40),
+			  profile->c2c_gbps > 0, fmax(0.66 * profile->c2c_gbps, 54),
+			  profile->integrated, profile->integrated ? 1400000 : 700000);
 	struct result run = shell(fake, "gpusol check --json --strict");
 
 	ck_assert_ptr_null(profile_at(ARRAY_SIZE(cards)));

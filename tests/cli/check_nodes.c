@@ -176,7 +176,7 @@ static const struct node {
 	/* Broken is not busy. */
 	{ "gpus=2;1:fail=cuDevicePrimaryCtxRetain;1:error=999", "--quick", "pf", "refuses" },
 	{ "fail=cuDevicePrimaryCtxRetain;error=46", "--quick", "f", "without a licence" },
-	{ "fail=cuDevicePrimaryCtxRetain;error=999;nvml=0", "--quick", "u", "refuses" },
+	{ "fail=cuDevicePrimaryCtxRetain;error=999;nvml=0", "--quick", "u", "(999)" },
 	{ "fail=cuDevicePrimaryCtxRetain;error=807", "--quick", "u", "MPS" },
 	{ "gpus=2;1:fail=cuLaunchKernel;1:error=719", "--quick", "pf", "faulted twice" },
 	{ "gpus=2;1:fail=cuLaunchKernel;1:error=226", "--quick", "pf", "faulted twice" },
@@ -336,7 +336,8 @@ START_TEST(the_deadline_keeps_what_was_finished)
 
 	assert_status(run, 1);
 	the_row(run.report, "copy", "{'op': 'read', 'status': 'ok'}");
-	assert_contains(notes_of(run.report), "the deadline came while allocating");
+	assert_contains(get_text(item_of(run.report, 0, "tested"), "evidence"),
+			"the deadline came while allocating");
 }
 END_TEST
 

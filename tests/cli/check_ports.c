@@ -46,7 +46,7 @@ static const struct {
 	  "--expect-nics 4", "fail", "1 other port" },
 	{ FIFTH "port 4 link_layer Ethernet", "--expect-nics 5", "pass", "" },
 	{ "port 1 counters/symbol_error 65535", "", "unknown", "stuck at its maximum" },
-	{ "port 1 counters/link_downed 255", "", "unknown", "link_downed of port mlx5_1/1" },
+	{ "port 1 counters/link_downed 255", "", "warn", "link_downed of port mlx5_1/1" },
 	{ "port 1 counters/excessive_buffer_overrun_errors 15", "", "warn", "stuck" },
 	{ "port 1 counters/symbol_error 255", "", "pass", "" },
 	/* Odd files. */
@@ -132,8 +132,25 @@ START_TEST(compare_lists_the_nodes_whose_firmware_or_power_limit_differs)
 }
 END_TEST
 
+#define ALL_AT_100 "for n in 0 1 2 3; do port $n rate '100 Gb/sec'; done; "
+
+START_TEST(ports_are_held_to_the_fleet_and_to_the_baseline)
+{
+	shell(SMALL_GPU, PORTS CHECK " --host-name n1 >1.json; " CHECK " --host-name n2 >2.json");
+	assert_status(shell(SMALL_GPU, PORTS ALL_AT_100 CHECK " --host-name n3 >3.json"), 0);
+	ck_assert_str_eq(shell("", "gpusol compare --bad-hosts [123].json").out, "n3\n");
+	assert_contains(
+		notes_of(shell("", "gpusol check --json --from 3.json --baseline 1.json").report),
+		"runs at 100 Gb/s, where the baseline has 400");
+	assert_text(item_of(shell(SMALL_GPU, PORTS UNCABLED "; " CHECK " --baseline 1.json").report,
+			    -1, "nics"),
+		    "verdict", "fail");
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST_EACH(a_node_gets_the_verdict_of_its_ports, machines),
+	TEST(ports_are_held_to_the_fleet_and_to_the_baseline),
 	TEST(only_errors_that_rise_during_the_run_count),
 	TEST(info_and_topo_show_a_port_with_its_link_and_its_gpu),
 	TEST(compare_lists_the_nodes_whose_firmware_or_power_limit_differs),

@@ -1,5 +1,5 @@
 /* gpusol check with saved reports: --from, --baseline and --limit. */
-#include "judge/check/check.h"
+#include "judge/findings/check.h"
 #include "support/verdicts.h"
 
 #define NO_DRIVER "fail=cuInit"
@@ -65,6 +65,7 @@ static const struct {
 	{ "gpusol copy", "speed=0.945", "baseline-memory", "fail" },
 	{ "gpusol check", "pinned_gbps=50", "baseline-link", "pass" },
 	{ "gpusol check", "pinned_gbps=39", "baseline-link", "fail" },
+	{ "gpusol check", "sm_mhz=1600", "baseline-clock", "warn" },
 	{ "gpusol check", "name=Other", "baseline-memory", "unknown" },
 };
 
@@ -80,6 +81,17 @@ START_TEST(a_baseline_holds_the_rates_and_is_kept_in_the_report)
 
 	assert_text(item_of(run.report, 0, baselines[_i].item), "verdict", baselines[_i].verdict);
 	assert_text(run.report, "verdict", baselines[_i].verdict);
+}
+END_TEST
+
+START_TEST(a_baseline_holds_the_arithmetic)
+{
+	save("", "gpusol check");
+
+	struct result run =
+		shell(SMALL_GPU "compute_speed=0.93", "gpusol check --json --baseline saved.json");
+
+	assert_text(item_of(run.report, 0, "baseline-compute"), "verdict", "fail");
 }
 END_TEST
 
@@ -137,7 +149,7 @@ static const char *verdict_on(json_t *report)
 {
 	struct error err = { 0 };
 
-	ck_assert_msg(check_judge(report, &err) == 0, "%s", err.text);
+	ck_assert_msg(check_judge(report, &err) >= 0, "%s", err.text);
 	return get_text(report, "verdict");
 }
 
@@ -281,7 +293,7 @@ START_TEST(a_report_without_a_count_does_not_meet_an_expected_one)
 }
 END_TEST
 
-START_TEST(gpus_with_blanked_uuids_are_still_held_to_their_like)
+START_TEST(gpus_with_blanked_uuids_are_still_held_to_their_model)
 {
 	save("gpus=4;1:speed=0.945", "gpusol check --quick");
 
@@ -322,6 +334,7 @@ const struct test tests[] = {
 	TEST(other_limits_give_other_verdicts),
 	TEST_EACH(a_baseline_holds_the_rates_and_is_kept_in_the_report, baselines),
 	TEST(a_report_that_lacks_evidence_neither_passes_nor_fails),
+	TEST(a_baseline_holds_the_arithmetic),
 	TEST(a_baseline_holds_the_best_pair),
 	TEST(a_report_of_version_0_2_passes_and_serves_as_a_baseline),
 	TEST_EACH(what_a_report_of_version_0_2_holds_is_judged, old_edits),
@@ -331,7 +344,7 @@ const struct test tests[] = {
 	TEST_EACH(a_mistake_is_named_and_nothing_is_printed, mistakes),
 	TEST(an_unlike_baseline_is_unknown_for_the_links_alone),
 	TEST(a_report_without_a_count_does_not_meet_an_expected_one),
-	TEST(gpus_with_blanked_uuids_are_still_held_to_their_like),
+	TEST(gpus_with_blanked_uuids_are_still_held_to_their_model),
 	TEST_ROUNDS(accepting_a_narrow_slot_does_not_accept_a_narrower_bridge, 2),
 	{ 0 },
 };

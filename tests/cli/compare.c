@@ -1,6 +1,6 @@
 /* Fleets that are made from one report of the fake driver, with a fault put in. */
 #include "support/fleet.h"
-#include "support/harness.h"
+#include "support/verdicts.h"
 
 #define HOSTS 6
 #define COPY "gpusol -m driver --src-offset 0 --json"
@@ -100,8 +100,7 @@ START_TEST(half_of_a_fleet_cannot_hide_by_being_slow_together)
 	ck_assert_str_eq(compare("--bad-hosts").out, _i ? "n[0-9]\n" : "n0\n");
 	scale(hosts - 1, EVERY_GPU, 0.9);
 	if (_i)
-		assert_contains(notes_of(compare("--json").report),
-				"most of the fleet may be slow");
+		ck_assert_str_eq(compare("--bad-hosts").out, "n[0-9,19]\n");
 }
 END_TEST
 
@@ -206,7 +205,7 @@ START_TEST(hosts_that_sent_nothing_are_named)
 	struct result run = compare("--expect-hosts hosts --json");
 
 	assert_status(run, 3);
-	assert_contains(notes_of(run.report), "on n[7-9]: no report came");
+	assert_contains(notes_of(run.report), "on n[7-9] What: no report came");
 	assert_contains(notes_of(run.report), "but compared all the same: n2");
 	scale(1, EVERY_GPU, 0.5);
 	ck_assert_str_eq(compare("--expect-hosts hosts --bad-hosts").out, "n1\n");
@@ -273,14 +272,93 @@ START_TEST(two_reports_of_a_host_are_a_before_and_after)
 }
 END_TEST
 
-START_TEST(a_repair_clears_a_fault_but_a_vanished_gpu_does_not)
+START_TEST(a_vanished_gpu_is_unknown)
 {
-	make_fleet(_i ? "gpus=3" : FOUR, COPY, 1);
-	json_array_append_new(
-		fleet,
-		report_as_host(shell(_i ? FOUR : FOUR ";3:corrupt=cuMemcpy*", COPY).report, "n0"));
+	make_fleet("gpus=3", COPY, 1);
+	make_fleet(FOUR, COPY, 1);
 	make_earlier(1);
-	assert_status(compare(""), _i ? 3 : 0);
+	assert_status(compare(""), 3);
+}
+END_TEST
+
+/* Seven runs that each lose 1.5% end a tenth down. */
+START_TEST(a_slow_decline_is_held_to_the_best_earlier_run)
+{
+	make_fleet("", COPY, 8);
+	for (size_t i = 0; i < 8; i++) {
+		put_text(get(host(i), "host"), "name", "n0");
+		put_textf(host(i), "started", "2020-01-0%zuT00:00:00Z", i + 1);
+		scale(i, EVERY_GPU, pow(0.985, (double)i));
+	}
+
+	struct result run = compare("--json");
+
+	assert_status(run, 1);
+	assert_contains(notes_of(run.report), "below its best earlier run");
+}
+END_TEST
+
+static const char *const slow_ones[][3] = {
+	{ "compute_speed=0.93", "like-compute", "fail" },
+	{ "speed=0.945", "like-memory", "fail" },
+	{ "pinned_gbps=48", "like-link", "warn" },
+	{ "sm_mhz=1600", "like-clock", "warn" },
+};
+
+START_TEST(a_gpu_gets_one_verdict_among_its_siblings_and_among_other_nodes)
+{
+	autofree char *node = xasprintf(SMALL_GPU "gpus=3;2:%s", slow_ones[_i][0]);
+	autofree char *alone = xasprintf(SMALL_GPU "%s", slow_ones[_i][0]);
+	const json_t *report = shell(node, "gpusol check --json").report;
+
+	assert_text(item_of(report, 2, slow_ones[_i][1]), "verdict", slow_ones[_i][2]);
+	make_fleet(SMALL_GPU, "gpusol check --json", 2);
+	make_fleet(alone, "gpusol check --json || true", 1);
+	report = compare("--json").report;
+	assert_text(the_row(report, "findings", "{'host': 'n2'}"), "verdict", slow_ones[_i][2]);
+	ck_assert_uint_eq(count_rows(report, "hosts", "{'verdict': 'pass'}"), 2);
+}
+END_TEST
+
+START_TEST(what_all_gpus_of_a_node_share_is_the_nodes)
+{
+	make_fleet(SMALL_GPU "gpus=3;power_limit=500e3;0:ecc=0", "gpusol check --quick --json", 1);
+
+	struct result run = compare("--json");
+
+	the_row(run.report, "compare", "{'metric': 'power-limit', 'gpu': null, 'scope': 'node'}");
+	ck_assert_uint_eq(count_rows(run.report, "compare", "{'metric': 'power-limit'}"), 1);
+	the_row(run.report, "compare", "{'metric': 'ecc-mode', 'gpu': 0}");
+	assert_contains(notes_of(run.report), "warn (power-limit) on n0 What");
+}
+END_TEST
+
+START_TEST(a_quick_check_is_not_shown_as_a_full_one)
+{
+	make_fleet(SMALL_GPU, "gpusol check --json", 1);
+	make_fleet(SMALL_GPU, "gpusol check --quick --json", 1);
+
+	struct result run = compare("--json -o page.html");
+
+	assert_status(run, 0);
+	the_row(run.report, "hosts", "{'host': 'n0', 'tested': 'full', 'partial': false}");
+	the_row(run.report, "cards", "{'host': 'n1', 'tested': 'quick', 'partial': true}");
+	assert_contains(notes_of(run.report), "1 host passes, but only a quick check: n1.");
+	assert_contains(shell("", "cat page.html").out, "<td class=\"soft right\" title=");
+}
+END_TEST
+
+START_TEST(of_many_silent_hosts_the_tables_list_some_and_the_verdict_all)
+{
+	make_fleet("", COPY, 2);
+	write_file("hosts", "n[0-29999]");
+
+	struct result run = compare("--expect-hosts hosts --json");
+
+	assert_status(run, 3);
+	assert_contains(notes_of(run.report), "29998 hosts are unknown: n[2-29999].");
+	ck_assert_uint_eq(count_rows(run.report, "hosts", "{}"), 10002);
+	ck_assert_str_eq(compare("--expect-hosts hosts --bad-hosts=unknown").out, "n[2-29999]\n");
 }
 END_TEST
 
@@ -387,12 +465,16 @@ static const struct {
 } rechecks[] = {
 	{ "stuck=2", "stuck=2", "--quick", 1 },
 	{ "stuck=2", "processes=1", "", 1 },
-	{ "stuck=2", "", "", 0 },
+	{ "stuck=2", "", "", 1 },
+	{ "slow=2", "", "--quick", 1 },
+	{ "slow=2", "", "", 0 },
 	{ "speed=0.6", "", "--quick", 0 },
 	{ "slow=2", "slow=2", "--limit region=off", 1 },
 	{ WRONG_PAIR, WRONG_PAIR, "--gpu 1", 1 },
 	{ WRONG_PAIR, WRONG_PAIR, "--gpu 0,1", 1 },
-	{ WRONG_PAIR, "gpus=3", "", 0 },
+	{ WRONG_PAIR, "gpus=3", "", 1 },
+	{ "gpus=3;1:peer_gbps.2=90", "gpus=3", "--gpu 0,1", 1 },
+	{ "gpus=3;1:peer_gbps.2=90", "gpus=3", "", 0 },
 };
 
 START_TEST(a_check_clears_only_what_it_tested)
@@ -438,7 +520,8 @@ START_TEST(regions_are_compared_by_their_median_and_their_size)
 	make_fleet("", "gpusol memory --size 1M --json", 1);
 	put_number(json_array_get(report_rows(host(0), "memory"), 1), "traffic_gbps", 1);
 	scale(1, EVERY_GPU, 0.9);
-	ck_assert_str_eq(compare("--bad-hosts").out, "n1\n");
+	ck_assert_str_eq(compare("--bad-hosts --limit region=off").out, "n1\n");
+	ck_assert_str_eq(compare("--bad-hosts").out, "n[0-1]\n");
 	ck_assert_str_eq(compare("--bad-hosts=unknown").out, "n3\n");
 }
 END_TEST
@@ -591,7 +674,12 @@ const struct test tests[] = {
 	TEST_EACH(a_name_cannot_drain_other_hosts, dangerous_names),
 	TEST(differences_within_a_group_are_shown),
 	TEST(two_reports_of_a_host_are_a_before_and_after),
-	TEST_ROUNDS(a_repair_clears_a_fault_but_a_vanished_gpu_does_not, 2),
+	TEST(a_vanished_gpu_is_unknown),
+	TEST(a_slow_decline_is_held_to_the_best_earlier_run),
+	TEST_EACH(a_gpu_gets_one_verdict_among_its_siblings_and_among_other_nodes, slow_ones),
+	TEST(what_all_gpus_of_a_node_share_is_the_nodes),
+	TEST(a_quick_check_is_not_shown_as_a_full_one),
+	TEST(of_many_silent_hosts_the_tables_list_some_and_the_verdict_all),
 	TEST(an_earlier_report_does_not_vouch_for_a_gpu_that_ran_nothing),
 	TEST(a_broken_file_spoils_the_status_and_nothing_else),
 	TEST(a_saved_comparison_renders_the_same_and_is_not_a_host),

@@ -3,6 +3,7 @@
 #include "support/verdicts.h"
 
 #define BAD "gpus=2;1:ecc_errors=3"
+#define SICK "gpus=2;1:remap_failed=1"
 #define GOOD "gpus=2"
 #define MONDAY "2020-01-06T08:00:00Z"
 #define TUESDAY "2020-01-07T08:00:00Z"
@@ -20,7 +21,21 @@ static const struct {
 	const char *bad_hosts;
 	const char *words;
 } histories[] = {
-	{ { { BAD, "", "n1", MONDAY }, { GOOD, "", "n1", TUESDAY } }, 0, "", "1 host passes" },
+	{ { { SICK, "", "n1", MONDAY }, { GOOD, "", "n1", TUESDAY } }, 0, "", "1 host passes" },
+	{ { { SICK, "", "n1", MONDAY }, { GOOD, "", "n1", MONDAY } }, 1, "n1\n", "remap" },
+	{ { { SICK, "", "n1", MONDAY }, { SICK, "--limit row-remap=off", "n1", TUESDAY } },
+	  1,
+	  "n1\n",
+	  "remap" },
+	{ { { SICK, "", "n1", MONDAY }, { GOOD, "--gpu 0", "n1", TUESDAY } }, 1, "n1\n", "remap" },
+	/* These come and go. */
+	{ { { BAD, "", "n1", MONDAY }, { GOOD, "check", "n1", TUESDAY } }, 1, "n1\n", "--cleared" },
+	{ { { "wrong_sm=7", "check", "n1", MONDAY }, { "", "check", "n1", TUESDAY } },
+	  1,
+	  "n1\n",
+	  "SM 7" },
+	{ { { "xid=79", "", "n1", MONDAY }, { "", "check", "n1", TUESDAY } }, 1, "n1\n", "Xid 79" },
+	{ { { "xid=63", "", "n1", MONDAY }, { "", "", "n1", TUESDAY } }, 0, "", "1 host passes" },
 	{ { { GOOD, "", "n1", MONDAY }, { BAD, "", "n1", TUESDAY } }, 1, "n1\n", "ECC" },
 	{ { { BAD, "", "n1", MONDAY }, { GOOD, "", "n1", MONDAY } }, 1, "n1\n", "ECC" },
 	{ { { BAD, "", "n1", MONDAY }, { GOOD, "", "n1", "2999-01-01T00:00:00Z" } },
@@ -44,7 +59,7 @@ static const struct {
 	{ { { GOOD ";1:speed=0.5", "check", "n1", MONDAY }, { GOOD, "", "n1", TUESDAY } },
 	  1,
 	  "n1\n",
-	  "was not measured again" },
+	  "in an earlier run, 'memory" },
 	{ { { BAD, "", "n1", MONDAY }, { BAD, "--limit ecc=100", "n1", TUESDAY } },
 	  1,
 	  "n1\n",
@@ -115,7 +130,7 @@ static const struct {
 	  "",
 	  "its power limit is 600 W" },
 	/* One machine under two names, and two machines under one. */
-	{ { { BAD, "", "n1", MONDAY }, { GOOD, "", "N1.cluster", TUESDAY } }, 0, "", "in 1 host" },
+	{ { { SICK, "", "n1", MONDAY }, { GOOD, "", "N1.cluster", TUESDAY } }, 0, "", "in 1 host" },
 	{ { { BAD, "", "n1.east", MONDAY }, { GOOD, "", "n1.west", TUESDAY } },
 	  1,
 	  "n1\n",
@@ -174,7 +189,41 @@ START_TEST(a_fault_stands_until_its_card_is_tested_again)
 }
 END_TEST
 
+static const struct {
+	const char *lines;
+	const char *reports;
+	int status;
+	const char *words;
+} clearings[] = {
+	{ "1650000000002 2020-01-06", "bad good", 0, "1 host passes" },
+	{ "\xef\xbb\xbf# RMA 7\r\n\r\n\"1650000000002\",2020-01-06\r\n", "bad good", 0, "" },
+	{ "gpu-AB01abab-abab-abab-abab-abababababab\t2020-01-06 # reseated", "bad good", 0, "" },
+	{ "1650000000002 2020-01-05", "bad good", 1, "ECC" },
+	{ "1650000000001 2020-01-06", "bad good", 1, "ECC" },
+	{ "1650000000002 2020-01-06", "bad", 3, "has not been tested since" },
+	{ "\n1650000000002 06.01.2020", "bad good", 2, "cleared:2: this is not" },
+	{ "1650000000002 2020-02-30", "bad good", 2, "cleared:1:" },
+	{ "1650000000002", "bad good", 2, "a date such as" },
+};
+
+#define ON_DAY "gpusol check --quick --json | jq '.started = \"%s\"' >%s"
+
+START_TEST(an_operator_clears_a_card_up_to_a_day)
+{
+	shell(SMALL_GPU BAD, ON_DAY, MONDAY, "bad");
+	shell(SMALL_GPU GOOD, ON_DAY, TUESDAY, "good");
+	write_file("cleared", clearings[_i].lines);
+
+	struct result run =
+		shell("", "gpusol compare --json --cleared cleared %s", clearings[_i].reports);
+
+	assert_status(run, clearings[_i].status);
+	assert_contains(run.report ? notes_of(run.report) : run.err, clearings[_i].words);
+}
+END_TEST
+
 const struct test tests[] = {
 	TEST_EACH(a_fault_stands_until_its_card_is_tested_again, histories),
+	TEST_EACH(an_operator_clears_a_card_up_to_a_day, clearings),
 	{ 0 },
 };

@@ -15,13 +15,13 @@ static const struct {
 } fleets[] = {
 	{ "ab=48 cd=47 ac=46 bd=48", "", "pppp", "" },
 	{ "ab=12 cd=48 ac=12 bd=48", "", "fppp",
-	  "fail (net port mlx5_1:1) on a, GPU 1: with b port" },
+	  "fail (net port mlx5_1:1) on a, GPU 1 What: with b port" },
 	{ "ba=12 cd=48 ca=12 bd=48", "", "fppp",
-	  "it gets 12 GB/s by rc_mlx5, where others get 48" },
+	  "it gets 12 GB/s by rc_mlx5; it does well with no partner" },
 	{ "ab=40 cd=48 ac=40 bd=48", "", "wppp", "" },
 	{ "ab=12 ac=12 bc=48", "", "fpp", "" },
-	{ "ab=12 cd=48", "", "uupp", "Another partner would tell" },
-	{ "ab=12", "", "uu", "Another partner would tell" },
+	{ "ab=12 cd=48", "", "uupp", "another partner would tell" },
+	{ "ab=12", "", "uu", "another partner would tell" },
 	{ "ab=12 cd=48 ac=48 bd=48", "", "wwpp", "the switches and cables between them" },
 	{ "ab=12 bc=12 cd=48 de=48 ef=48 fa=12", "", "ffpppp", "" },
 	{ "ab=12 bc=12 cd=12 de=48 ef=48 fa=12", "", "fufppp", "test this one with another" },
@@ -33,6 +33,8 @@ static const struct {
 	{ "ab=48 cd=48 ca=t bd=48", "a", "uppp", "" },
 	{ "ab=48 cd=48", "", "ppppu", "no report has a measurement with this node" },
 };
+
+static json_t *change;
 
 static void add_row(json_t *report, char peer, int gpu, const char *outcome)
 {
@@ -51,6 +53,7 @@ static void add_row(json_t *report, char peer, int gpu, const char *outcome)
 		 *outcome == 'x'          ? "corrupt"
 		 : strchr("t-", *outcome) ? "timeout"
 					  : "ok");
+	json_object_update(row, change);
 	table_append(report_table(report, &net_table), row);
 }
 
@@ -59,7 +62,7 @@ static void save(const json_t *model, char host, const char *sessions, const cha
 	json_auto_t *report = report_as_host(model, (char[]){ host, '\0' });
 	autofree char *path = xasprintf("%c-%s.json", host, day);
 
-	put(report, "command", json_pack("[ss]", "gpusol", "net"));
+	put_text(report, "subcommand", "net");
 	put_textf(report, "started", "2020-01-%sT00:00:00Z", day);
 	for (const char *at = sessions; (at = strchr(at, '=')); at++) {
 		bool calls = at[-2] == host;
@@ -98,6 +101,48 @@ START_TEST(each_host_gets_the_verdict_of_its_pairs)
 }
 END_TEST
 
+static const struct {
+	const char *change; /* of every row */
+	const char *verdict;
+	const char *words;
+} everywhere[] = {
+	{ "{'ceiling_gbps': 50}", "pass", "" },
+	{ "{'ceiling_gbps': 50, 'payload_gbps': 30}", "warn", "60% of the port's rate" },
+	{ "{'ceiling_gbps': 50, 'payload_gbps': 12}", "fail", "look at what all nodes share" },
+	{ "{'staged': true}", "fail", "nvidia_peermem" },
+	{ "{'transport': 'tcp'}", "fail", "went by TCP" },
+};
+
+START_TEST(a_fleet_that_is_slow_everywhere_does_not_pass_and_is_not_drained)
+{
+	const json_t *model = two_gpus();
+
+	change = parse_json(everywhere[_i].change);
+	for (const char *host = "abcd"; *host; host++)
+		save(model, *host, "ab=48 cd=48 ac=48 bd=48", "01");
+
+	struct result run = shell(NULL, "gpusol compare --json *.json");
+
+	assert_text(run.report, "verdict", everywhere[_i].verdict);
+	assert_contains(notes_of(run.report), everywhere[_i].words);
+	ck_assert_uint_eq(count_rows(run.report, "hosts", "{'verdict': 'fail'}"), 0);
+}
+END_TEST
+
+START_TEST(wrong_data_outlasts_a_good_run)
+{
+	const json_t *model = two_gpus();
+
+	for (const char *host = "abcd"; *host; host++) {
+		save(model, *host, "ba=x cd=48 ca=x bd=48", "01");
+		save(model, *host, "ab=48 cd=48 ac=48 bd=48", "02");
+	}
+	ck_assert_str_eq(shell(NULL, "gpusol compare --bad-hosts *.json").out, "a\n");
+	write_file("cleared", "1650000000002 2020-01-01");
+	assert_status(shell(NULL, "gpusol compare --cleared cleared *.json"), 0);
+}
+END_TEST
+
 START_TEST(the_newest_run_of_a_pair_counts)
 {
 	const json_t *model = two_gpus();
@@ -115,6 +160,8 @@ END_TEST
 
 const struct test tests[] = {
 	TEST_EACH(each_host_gets_the_verdict_of_its_pairs, fleets),
+	TEST_EACH(a_fleet_that_is_slow_everywhere_does_not_pass_and_is_not_drained, everywhere),
+	TEST(wrong_data_outlasts_a_good_run),
 	TEST_ROUNDS(the_newest_run_of_a_pair_counts, 2),
 	{ 0 },
 };

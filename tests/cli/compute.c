@@ -98,8 +98,8 @@ static const struct {
 	  "10.0% below" },
 	{ "gpus=2;throttle=4;milliwatts=700e3;sm_mhz=1600;1:sm_mhz=1400", "--duration 1",
 	  "compute-clock", "pass", "" },
-	{ "gpus=2;throttle=4;milliwatts=700e3;sm_mhz=1600;1:sm_mhz=1100", "", "compute-clock",
-	  "warn", "1100 MHz" },
+	{ "gpus=2;throttle=4;milliwatts=700e3;sm_mhz=1600;1:sm_mhz=1100", "", "like-clock", "warn",
+	  "31.2% below" },
 
 	/* These come only once the burn-in has begun. */
 	{ "gpus=2;1:" IN_BURN_IN "then=compute_speed=0.3", "--duration 2", "burn-in", "fail",

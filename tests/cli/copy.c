@@ -137,8 +137,8 @@ START_TEST(a_low_clock_lowers_the_peak_but_not_the_bar)
 	assert_near(gpu, "peak_gbps", 2406.4, 0.1);
 	assert_near(gpu, "rated_gbps", 4814.3, 0.1);
 	assert_near(the_row(run.report, "copy", BEST_COPY), "pct_of_peak", 90, 0.01);
-	assert_contains(notes_of(run.report), "That is low");
-	assert_contains(notes_of(run.report), "clock is 1600 MHz");
+	assert_contains(notes_of(run.report), "copy gets 45.0% of the rated peak");
+	assert_contains(notes_of(run.report), "runs at 1600 MHz");
 }
 END_TEST
 
@@ -148,17 +148,17 @@ static const struct {
 	const char *said;
 	const char *not_said;
 } summaries[] = {
-	{ "driver_efficiency=0.67", "", "cuMemcpyDtoDAsync gets only 74%", "That is low" },
+	{ "driver_efficiency=0.67", "", "cuMemcpyDtoDAsync gets only 74%", "warn" },
 	{ "speed=0.5;utilization=100", "", "100% busy", "That is what" },
-	{ "speed=0.5;processes=1", "", "Another process was on the GPU", "That is what" },
+	{ "speed=0.5;processes=1", "", "Cause: another process", "That is what" },
 	{ "major=8", "", "not calibrated", "healthy" },
 	{ "integrated=1", "", "no peak", "healthy" },
 	{ "clock_khz=0", "", "no peak", "healthy" },
 	{ "integrated=1", "--peak 9000", "48.1% of the peak", "no peak" },
-	{ "mig=1;bus_bits=752", "", "90.0% of the peak", "That is low" },
-	{ "nvml=0", "", "90.0% of the peak", "That is low" },
+	{ "mig=1;bus_bits=752", "", "90.0% of the peak", "warn" },
+	{ "nvml=0", "", "90.0% of the peak", "warn" },
 	{ "", "-s 256K", "A verdict needs", "healthy" },
-	{ "largest_allocation=1100000;memory=1e9", "", "1 MiB each", "That is low" },
+	{ "largest_allocation=1100000;memory=1e9", "", "1 MiB each", "warn" },
 };
 
 START_TEST(the_summary_fits_the_gpu)

@@ -118,7 +118,7 @@ START_TEST(each_direction_and_method_is_verified_on_its_own)
 	assert_contains(get_text(download, "reason"), "1 wrong byte");
 	assert_contains(get_text(download, "reason"), "offset 6000");
 	assert_null(download, "payload_gbps");
-	assert_contains(notes_of(run.report), "Wrong data crossed the host link");
+	assert_contains(notes_of(run.report), "1 wrong byte crossed the host link");
 }
 END_TEST
 

@@ -32,22 +32,22 @@ static const struct {
 	{ "pcie_generation=3", "",
 	  "{'generation': 3, 'width': 16, 'capable_generation': 5, 'ceiling_gbps': 15.7538, "
 	  "'capable_gbps': 63.0154}",
-	  "runs at Gen3 x16 under load, where card and slot can do Gen5 x16" },
+	  "under load the link runs at Gen3, where its ends can do Gen5" },
 	{ "pcie_width=8;pcie_max_width=8", SYSFS(GOOD, GOOD, "32.0 8 32.0 8", "32.0 8 32.0 16"),
 	  "{'width': 8, 'card_width': 16, 'slot_width': 8, 'capable_gbps': 31.5077, "
 	  "'card_gbps': 63.0154, 'limited_by': '0000:92:08.0'}",
-	  "Bridge 0000:92:08.0 allows only 31.5 GB/s" },
+	  "port 0000:92:08.0 allows no more; the card can do x16" },
 	{ "pcie_generation=4;pcie_max_generation=4", "",
 	  "{'card_generation': 5, 'slot_generation': 4, 'limited_by': null}",
-	  "The slot allows only Gen4 x16, where the card can do Gen5" },
+	  "the slot allows no more; the card can do Gen5" },
 	{ "pinned_gbps=27", SYSFS("16.0 16 16.0 16", "16.0 16 32.0 16", GOOD, GOOD),
 	  "{'link': 'Gen5 x16', 'path_link': 'Gen4 x16', 'ceiling_gbps': 31.5077, "
 	  "'capable_gbps': 31.5077, 'limited_by': '0000:90:01.0'}",
-	  "86% of the link. Bridge 0000:90:01.0 allows only" },
+	  "port 0000:90:01.0 allows no more" },
 	{ "pinned_gbps=13", SYSFS("32.0 4 32.0 16", "32.0 4 32.0 16", GOOD, GOOD),
 	  "{'path_width': 4, 'slowest_port': '0000:90:01.0', 'capable_gbps': 63.0154, "
 	  "'limited_by': null}",
-	  "below bridge 0000:90:01.0 runs at Gen5 x4" },
+	  "above bridge 0000:91:00.0 runs at x4" },
 	/* A hypervisor's bridges. */
 	{ "", SYSFS("2.5 1 2.5 1", "2.5 1 2.5 1", "16.0 32 16.0 32", GOOD),
 	  "{'path_link': 'Gen5 x16', 'slot_link': null, 'capable_gbps': 63.0154, "

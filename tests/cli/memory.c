@@ -69,7 +69,8 @@ START_TEST(a_slow_region_shows)
 
 	assert_status(run, 0);
 	assert_near(the_row(run.report, "memory", "{'offset': 1572864}"), "pct_of_peak", 45, 0.01);
-	assert_contains(notes_of(run.report), "at 1536 KiB, is 50.0% below that, which is more");
+	assert_contains(notes_of(run.report), "at 1536 KiB, is 50.0% below that.");
+	assert_contains(notes_of(run.report), "Limit: region under 10% below");
 }
 END_TEST
 
@@ -141,8 +142,8 @@ START_TEST(copy_names_the_power_cap)
 {
 	struct result run = shell("throttle=4;sm_mhz=1500;speed=0.95", "gpusol --json");
 
-	assert_contains(notes_of(run.report), "ran into its power cap");
-	assert_lacks(notes_of(run.report), "That is low");
+	assert_contains(notes_of(run.report), "Cause: power cap");
+	assert_lacks(notes_of(run.report), "fail");
 }
 END_TEST
 

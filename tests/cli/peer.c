@@ -75,12 +75,12 @@ START_TEST(a_large_machine_gives_the_right_matrix)
 	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'corrupt'}"), 2);
 	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'skipped'}"), 2);
 
-	autofree char *findings =
-		xasprintf("Wrong data arrived: pair %d-2. Hung: pair 3-0. At least "
-			  "10%% below their like: pair 1-%d. No peer access: pairs 4-5, 5-4.",
-			  count - 1, count - 1);
+	autofree char *wrong = xasprintf("by GPU %d with GPU 2 gave wrong data", count - 1);
+	autofree char *slow = xasprintf("GPU 1 to GPU %d is ", count - 1);
 
-	assert_contains(notes_of(run.report), findings);
+	assert_contains(notes_of(run.report), wrong);
+	assert_contains(notes_of(run.report), slow);
+	assert_contains(notes_of(run.report), "No peer access: pairs 4-5, 5-4.");
 	/* By each GPU's own worker, and by the two that ran the relay. */
 	ck_assert_int_le(count_calls("cuDevicePrimaryCtxRetain"), 3L * count);
 	ck_assert_int_le(count_calls("cuMemAlloc_v2"), 9L * count);

@@ -138,8 +138,12 @@ START_TEST(a_node_in_service_is_not_drained)
 			    "HWLOC_FSROOT=$PWD HWLOC_SYNTHETIC=core:8\\ pu:1 gpusol check --quick "
 			    "--json --expect-nics 8");
 
-	ck_assert_msg(has_text(run.report, "verdict", captures[_i].verdict), "%s%s", run.err,
-		      notes_of(run.report));
+	/* Its narrow counters are full. */
+	assert_status(run, 0);
+	the_row(run.report, "check", "{'gpu': null, 'verdict': 'warn', 'item': 'nic-errors'}");
+	ck_assert_uint_eq(count_rows(run.report, "check", "{'gpu': null, 'verdict': 'warn'}"), 1);
+	json_each(gpu, get(run.report, "gpus"))
+		assert_text(gpu, "verdict", captures[_i].verdict);
 	assert_contains(get_text(report_gpu(run.report, 0), "name"), "NVIDIA");
 	ck_assert_uint_eq(count_rows(run.report, "nic", "{}"), 9);
 }

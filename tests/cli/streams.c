@@ -163,7 +163,7 @@ START_TEST(wrong_data_has_no_time)
 	ck_assert_uint_eq(
 		count_rows(run.report, "streams", "{'status': 'corrupt', 'elapsed_ms': null}"), 7);
 	assert_contains(get_text(scenario(run, "pool"), "reason"), corruptions[_i].reason);
-	assert_contains(notes_of(run.report), "Wrong data");
+	assert_contains(notes_of(run.report), "do not trust this GPU");
 }
 END_TEST
 

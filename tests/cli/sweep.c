@@ -66,7 +66,7 @@ START_TEST(wrong_data_is_found_on_every_path)
 		count_rows(run.report, "sweep", "{'status': 'corrupt', 'payload_gbps': null}"), 3);
 	ck_assert_uint_eq(count_rows(run.report, "sweep", "{'status': 'ok'}"), 2);
 	assert_contains(reason_of(run, "{'method': 'ptx:list'}"), "the first at offset 1000");
-	assert_contains(notes_of(run.report), "Wrong data arrived on the path");
+	assert_contains(notes_of(run.report), "wrong bytes arrived");
 }
 END_TEST
 

@@ -196,7 +196,7 @@ START_TEST(without_a_driver_the_bus_and_the_other_commands_are_shown)
 		shell("fail=cuInit;error=802",
 		      "HWLOC_XMLFILE=$SOURCE/tests/data/two-sockets.xml gpusol %s", measurers[_i]);
 
-	assert_status(run, 3);
+	assert_status(run, strcmp(measurers[_i], "check") ? 3 : 1);
 	assert_contains(run.err, "Fabric Manager");
 	assert_contains(run.out, "GPU 0000:a1:00.0");
 	assert_contains(run.out, "4 NVIDIA GPUs");

@@ -117,6 +117,9 @@ START_TEST(a_stated_launch_is_obeyed)
 	assert_contains(get_text(the_row(right.report, "kernel", "{}"), "launch"),
 			"64 threads for each 256 B");
 	assert_status(wrong, 1);
+	assert_contains(notes_of(wrong.report), "your kernel");
+	ck_assert_ptr_null(strstr(notes_of(wrong.report), "out of service"));
+	ck_assert_ptr_null(strstr(notes_of(wrong.report), "trust"));
 }
 END_TEST
 

@@ -61,8 +61,8 @@ START_TEST(gpus_share_a_finding_and_keep_their_own_figures)
 	assert_contains(out, "\nGPUs 1-2: fail\nWhat:   GPU 1: SM 7 gave");
 	assert_contains(out, "\n        GPU 2: SM 9 gave");
 	ck_assert_uint_eq(occurrences(out, "\nCause: "), 1);
-	ck_assert_uint_eq(occurrences(notes, "Cause: bad SM"), 2);
-	assert_contains(shell("", "gpusol report --details r.json").out, "no result for slow-sm");
+	ck_assert_uint_eq(occurrences(notes, "Cause: bad SM"), 1);
+	assert_lacks(out, "no result for slow-sm");
 }
 END_TEST
 
@@ -106,7 +106,7 @@ START_TEST(a_summary_hides_no_failure)
 
 	assert_fits(out, 60);
 	assert_starts(out, "8 of 128 measurements failed.");
-	assert_contains(out, "GPU 5: Wrong data arrived");
+	assert_contains(out, "GPU 5 (0000:a5:00.0): fail; do not trust this GPU");
 	assert_contains(out, "corrupt [1]");
 }
 END_TEST
@@ -169,9 +169,9 @@ START_TEST(a_fleet_shows_every_gpu_and_names_the_worst_card)
 	ck_assert_ptr_eq(worst, the_row(run.report, "cards", "{'verdict': 'fail'}"));
 	ck_assert_ptr_eq(worst, the_row(run.report, "cards", "{'host': 'c', 'gpu': 1}"));
 	assert_contains(get_text(worst, "uuid"), "GPU-ab01");
-	assert_contains(get_text(worst, "finding"), "50.0% worse than the median");
+	assert_contains(get_text(worst, "finding"), "copy gets 45.0% of the rated peak");
 	the_row(run.report, "cards", "{'host': 'd', 'gpu': null, 'verdict': 'unknown'}");
-	ck_assert_uint_eq(occurrences(page, "<td class=\"good right\" title="), 5);
+	ck_assert_uint_eq(occurrences(page, "<td class=\"soft right\" title="), 5);
 	ck_assert_uint_eq(occurrences(page, "<td class=\"bad right\" title="), 1);
 	assert_contains(page, "<td>77&#34;&#62;&#60;i&#62;</td><td>GPU-ab01");
 	assert_lacks(page, "<i>");

@@ -4,11 +4,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "judge/check/check.h"
-#include "judge/check/check_summary.h"
-#include "judge/check/criteria.h"
-#include "judge/compare/compare.h"
 #include "judge/explain/explain.h"
+#include "judge/findings/check.h"
+#include "judge/findings/compare.h"
 #include "render/render.h"
 #include "report/load.h"
 
@@ -64,20 +62,14 @@ static bool take(json_t *report, const char *file, void *fleet)
 	(void)file;
 	/* Twice, so that one report is a before and after. */
 	for (int i = 0; i < 2; i++) {
-		struct run *run = run_decode(report);
+		struct run *run = run_decode(report, &((struct fleet *)fleet)->store);
 
 		run->started += i * 1e4;
-		if (run->flaw || run->is_comparison)
-			run_free(run);
-		else
-			fleet_add(fleet, run);
+		fleet_add(fleet, run);
 	}
-	json_decref(criteria_baseline(report));
-	if (check_judge(report, &err) == 0) {
-		free(check_brief(report));
-		check_fold(report);
+	json_decref(baseline_from(report));
+	if (check_judge(report, &err) >= 0)
 		render_all(report);
-	}
 	return true;
 }
 
@@ -92,17 +84,19 @@ static void complain(const struct error *flaw, void *context)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	autofree char *text = memcpy(xcalloc(size, 1), data, size);
-	scoped(fleet_free) struct fleet fleet = fleet_new();
+	scoped(judgement_free) struct judgement judgement = { .purpose = FOR_FLEET };
 	json_auto_t *comparison = report_new((char *const[]){ NULL });
 
 	setlocale(LC_CTYPE, "C.UTF-8");
 	stdin = allocated(fmemopen(text, size, "r"));
-	report_load_each(
-		(const char *[]){ "-" }, 1,
-		&(struct report_reader){ .take = take, .complain = complain, .context = &fleet });
+	report_load_each((const char *[]){ "-" }, 1,
+			 &(struct report_reader){
+				 .take = take, .complain = complain, .context = &judgement.fleet });
 	fclose(stdin);
-	if (fleet.run_count) {
-		compare_fleet(&fleet, &(struct compare_rules){ 0 }, comparison);
+	if (judgement.fleet.run_count) {
+		fleet_arrange(&judgement.fleet, NULL, NULL);
+		engine_judge(&judgement);
+		compare_tabulate(&judgement, false, true, comparison);
 		render_all(comparison);
 	}
 	return 0;

@@ -1,7 +1,7 @@
 /* The advice of gpusol streams, on figures that are given to it. */
 #include "experiments/streams/blocking.h"
 #include "experiments/streams/scenarios.h"
-#include "judge/streams.h"
+#include "judge/summaries/summaries.h"
 #include "support/harness.h"
 
 static json_t *new_report(void)
@@ -46,7 +46,7 @@ static void add_waits(json_t *report, const char *path, const char *behind, doub
 
 static const char *advice(json_t *report)
 {
-	streams_conclude(report);
+	closing_judge(report, streams_summarise, &(struct error){ 0 });
 	return notes_of(report);
 }
 

@@ -1,7 +1,7 @@
 /* The cost model, and what is concluded from a sweep's rows. */
-#include "judge/cost.h"
+#include "judge/summaries/cost.h"
 #include "experiments/sweep/sweep.h"
-#include "judge/sweep.h"
+#include "judge/summaries/summaries.h"
 #include "support/harness.h"
 
 #define SIZES 19
@@ -90,7 +90,7 @@ START_TEST(the_crossover_is_found)
 		add_row(report, "driver", bytes, 1, 10 + (double)bytes / 2e6);
 		add_row(report, "ptx:resident", bytes, 1, 4 + (double)bytes / 1e6);
 	}
-	sweep_conclude(report);
+	sweep_summarise(report, NULL);
 	ck_assert_uint_eq(count_rows(report, "winner", "{}"), 2);
 	assert_near(the_row(report, "winner",
 			    "{'method': 'ptx:resident', 'from_bytes': 4096, 'to_bytes': 8388608}"),
@@ -113,8 +113,8 @@ START_TEST(a_tie_makes_no_crossover_and_one_size_is_fitted_along_the_batch)
 		add_row(tie, "batch", 4096U << i, 1, i % 2 ? 9.9 : 10.1);
 		add_row(batches, "ptx:list", 4096, 1U << i, 10 + (double)(4096U << i) / 1e6);
 	}
-	sweep_conclude(tie);
-	sweep_conclude(batches);
+	sweep_summarise(tie, NULL);
+	sweep_summarise(batches, NULL);
 	the_row(tie, "winner", "{}");
 	assert_near(the_row(batches, "model", "{'bytes': 4096, 'batch': null}"), "limit_gbps", 1000,
 		    0.1);
@@ -130,7 +130,7 @@ START_TEST(a_sweep_gives_no_limit_that_is_far_off_or_above_the_peak)
 		put_number(add_row(report, "graph", bytes, 32, 30 + (double)bytes * 32 / 3e6),
 			   "ceiling_gbps", 2407);
 	}
-	sweep_conclude(report);
+	sweep_summarise(report, NULL);
 	ck_assert_uint_eq(
 		count_rows(report, "model", "{'limit_gbps': null, 'half_rate_bytes': null}"), 2);
 	assert_near(the_row(report, "model", "{'method': 'driver'}"), "overhead_us", 300, 0.1);
@@ -143,7 +143,7 @@ START_TEST(the_summary_says_when_a_rate_is_that_of_the_cache)
 
 	add_row(report, "driver", 4096, 1, 10);
 	put_flag(add_row(report, "driver", 1000000, 32, 10), "cached", true);
-	sweep_conclude(report);
+	sweep_summarise(report, NULL);
 	assert_contains(notes_of(report), "at 3200 GB/s (cached).");
 	assert_contains(notes_of(report), "at 0.4096 GB/s, gets");
 }

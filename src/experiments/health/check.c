@@ -181,6 +181,37 @@ static int measure(struct job *job, struct error *err)
 	return 0;
 }
 
+static void number_attempts(json_t *table)
+{
+	static const struct column columns[] = {
+		{ .key = "attempt", .heading = "Attempt", .role = ROLE_PARAMETER }, { 0 }
+	};
+	json_auto_t *described = table_describe(&(struct table){ .columns = columns });
+	json_auto_t *seen = json_object();
+
+	json_each(row, get(table, "rows")) {
+		json_auto_t *parameters = json_array();
+
+		json_each(column, get(table, "columns"))
+			if (has_text(column, "role", "parameter"))
+				json_array_append(parameters,
+						  json_object_get(row, get_text(column, "key")));
+
+		autofree char *key = allocated(json_dumps(parameters, JSON_COMPACT));
+
+		put_integer(row, "attempt", get_integer(seen, key) + 1);
+		put_integer(seen, key, get_integer(row, "attempt"));
+	}
+	json_array_extend(get(table, "columns"), get(described, "columns"));
+}
+
+void check_number_attempts(json_t *report)
+{
+	json_each(table, get(report, "tables"))
+		if (!has_any_text(table, "name", KEYS("memory", "nic", "xids")))
+			number_attempts(table);
+}
+
 const struct experiment check_experiment = {
 	.tables = (const struct table *const[]){ &health_table, &copy_table, &memory_table,
 						 &compute_table, &burn_in_table, &xids_table,

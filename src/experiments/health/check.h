@@ -12,3 +12,6 @@ struct check_plan {
 
 /* The plan's settings must start with a struct check_plan. */
 extern const struct experiment check_experiment;
+
+/* Gives the rows of each table an "attempt": 1, then 2 for a row with the same parameters. */
+void check_number_attempts(json_t *report);

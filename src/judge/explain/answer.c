@@ -24,7 +24,7 @@
 /* Of the best rate. */
 #define FALL_SHARE 0.75
 
-double answer_overhead(const struct answer *answer, const struct figure *figure)
+double answer_overhead(const struct diagnosis *answer, const struct figure *figure)
 {
 	const struct cost *cost = &answer->curve.upper;
 	const double shortfall = fmax(1 - figure->gbps * 1e9 / cost->rate, 0);
@@ -38,18 +38,18 @@ double answer_overhead(const struct answer *answer, const struct figure *figure)
 	return shortfall;
 }
 
-double answer_excess(const struct answer *answer, const struct figure *figure)
+double answer_excess(const struct diagnosis *answer, const struct figure *figure)
 {
 	return figure_seconds(figure, answer->curve.traffic) *
 	       (1 - figure->gbps / answer->link.gbps);
 }
 
-static const struct figure *largest_of(const struct answer *answer)
+static const struct figure *largest_of(const struct diagnosis *answer)
 {
 	return &answer->curve.figures[answer->curve.count - 1];
 }
 
-const struct figure *answer_fall(const struct answer *answer)
+const struct figure *answer_fall(const struct diagnosis *answer)
 {
 	const struct figure *slowest = curve_reach(&answer->curve, FULL_SHARE);
 
@@ -63,7 +63,7 @@ static double usual_overhead(const struct figure *figure)
 	return USUAL_SECONDS + USUAL_BLOCK_SECONDS * (figure->batch - 1);
 }
 
-static bool is_large(const struct answer *answer, const struct figure *figure)
+static bool is_large(const struct diagnosis *answer, const struct figure *figure)
 {
 	const uint64_t full_bytes = answer->source->full_bytes;
 	const double factor =
@@ -78,7 +78,7 @@ static bool is_large(const struct answer *answer, const struct figure *figure)
 }
 
 /* One size cannot tell a slow path from an overhead, except by how long an overhead can be. */
-static enum answer_kind judge_one_size(const struct answer *answer)
+static enum answer_kind judge_one_size(const struct diagnosis *answer)
 {
 	const struct figure *figure = answer->curve.best;
 	const uint64_t full_bytes = answer->source->full_bytes;
@@ -92,7 +92,7 @@ static enum answer_kind judge_one_size(const struct answer *answer)
 	return ANSWER_OVERHEAD;
 }
 
-static bool nears_own_limit(const struct answer *answer)
+static bool nears_own_limit(const struct diagnosis *answer)
 {
 	return answer->is_level ||
 	       answer->curve.best->gbps * 1e9 >= (FULL_SHARE - 1e-6) * answer->own.rate;
@@ -102,7 +102,7 @@ static bool nears_own_limit(const struct answer *answer)
  * A faster protocol may take over beyond the largest size. So unless that size is large, a limit
  * must be far below the link to count, and further still where the tool is known to need more.
  */
-static enum answer_kind judge_shortfall(const struct answer *answer)
+static enum answer_kind judge_shortfall(const struct diagnosis *answer)
 {
 	const struct figure *largest = largest_of(answer);
 	const bool stops_early = answer->source->full_bytes && !is_large(answer, largest);
@@ -125,24 +125,24 @@ static enum answer_kind judge_shortfall(const struct answer *answer)
 							      : ANSWER_UNDECIDED;
 }
 
-static enum answer_kind judge_alone(const struct answer *answer)
+static enum answer_kind judge_alone(const struct diagnosis *answer)
 {
 	if (!curve_is_wide(&answer->curve))
 		return ANSWER_UNDECIDED;
 	return nears_own_limit(answer) ? ANSWER_LEVEL : ANSWER_OVERHEAD;
 }
 
-bool answer_may_exceed_link(const struct answer *answer)
+bool answer_may_exceed_link(const struct diagnosis *answer)
 {
 	return answer->source->is_collective && !answer->source->is_pairwise;
 }
 
-bool answer_goes_by_port(const struct answer *answer)
+bool answer_goes_by_port(const struct diagnosis *answer)
 {
 	return answer->source->is_pairwise && answer->link.kind->has_ports;
 }
 
-static enum answer_kind judge(const struct answer *answer)
+static enum answer_kind judge(const struct diagnosis *answer)
 {
 	const double share = answer->curve.best->gbps / answer->link.gbps;
 	const double healthy = answer->link.kind->healthy;
@@ -171,7 +171,7 @@ static double port_of(const struct given_link *link)
  * The most that a pairwise busbw can be. It is (n - 1) / n of algbw on n GPUs, and the share that
  * stays within a node passes no port. A ring of sendrecv, where the two are equal, gets one port.
  */
-static double pairwise_gbps(const struct answer *answer)
+static double pairwise_gbps(const struct diagnosis *answer)
 {
 	const double sent = fmin(fmax(answer->source->traffic, 0.5), 1);
 	const unsigned gpus = answer->link.ports ? answer->link.ports : USUAL_GPUS_A_NODE;
@@ -180,7 +180,7 @@ static double pairwise_gbps(const struct answer *answer)
 }
 
 /* What may make a rate normal that is not the link's. */
-static enum doubt doubt_of(const struct answer *answer)
+static enum doubt doubt_of(const struct diagnosis *answer)
 {
 	const struct log_table *source = answer->source;
 	const struct given_link *link = &answer->link;
@@ -202,7 +202,7 @@ static enum doubt doubt_of(const struct answer *answer)
 }
 
 /* The link is the limit, unless the figures tell their own. */
-static void choose_limit(struct answer *answer)
+static void choose_limit(struct diagnosis *answer)
 {
 	struct curve *curve = &answer->curve;
 	const double link = answer->link.gbps;
@@ -220,9 +220,10 @@ static void choose_limit(struct answer *answer)
 		curve_set_limit(curve, link);
 }
 
-struct answer answer_of(const struct log_table *source, struct curve curve, struct given_link link)
+struct diagnosis answer_of(const struct log_table *source, struct curve curve,
+			   struct given_link link)
 {
-	struct answer answer = {
+	struct diagnosis answer = {
 		.source = source, .link = link, .curve = curve, .own = curve.upper
 	};
 

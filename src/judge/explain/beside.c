@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "judge/sweep.h"
+#include "judge/summaries/sweep.h"
 #include "report/columns.h"
 
 static const struct column beside_columns[] = {
@@ -31,40 +31,40 @@ static const struct table beside_table = {
 };
 
 /* In doublings of the size and the batch. */
-static double distance(const json_t *row, const struct figure *figure)
+static double distance(const struct row *row, const struct figure *figure)
 {
-	return fabs(log2(get_number(row, "bytes") / (double)figure->bytes)) +
-	       fabs(log2(get_number(row, "batch") / figure->batch));
+	return fabs(log2(row->bytes / (double)figure->bytes)) +
+	       fabs(log2(row->batch / figure->batch));
 }
 
 static void add_nearest(json_t *report, const json_t *series, const struct figure *figure)
 {
-	const json_t *nearest = json_array_get(series, 0);
+	scoped(row_set_free) struct row_set rows = rows_decode(series, NAN);
+	const struct row *nearest = rows.items;
 	double least = INFINITY;
 
-	json_each(row, series) {
+	each_row(row, rows) {
 		double apart = distance(row, figure);
 
 		nearest = apart < least ? row : nearest;
 		least = fmin(apart, least);
 	}
 
-	json_auto_t *row = sweep_pick(nearest, KEYS("gpu", "path", "threads", "batch", "bytes",
-						    "method", "payload_gbps"));
+	json_auto_t *row = row_pick(nearest->json, KEYS("gpu", "path", "threads", "batch", "bytes",
+							"method", "payload_gbps"));
 
 	put_integer(row, "given_bytes", figure->bytes);
 	put_number(row, "given_gbps", figure->gbps);
 	/* Rates of different points say nothing about each other. */
-	put_number(row, "vs_given",
-		   least == 0 ? get_number(row, "payload_gbps") / figure->gbps : NAN);
+	put_number(row, "vs_given", least == 0 ? nearest->payload_gbps / figure->gbps : NAN);
 	table_append(report_table(report, &beside_table), row);
 }
 
 int beside_add(json_t *report, const struct log *log, const json_t *sweep, struct error *err)
 {
 	json_auto_t *results = sweep_results(sweep);
-	json_auto_t *all = sweep_group(results, KEYS("gpu", "path", "threads",
-						     sweep_method_key(json_array_get(results, 0))));
+	json_auto_t *all =
+		rows_group(results, KEYS("gpu", "path", "threads", sweep_method_key(results)));
 
 	if (!json_array_size(results))
 		return fail(err, STATUS_USAGE, "--report: the file has no results of gpusol sweep");

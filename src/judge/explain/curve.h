@@ -1,7 +1,7 @@
 /* The cost model of figures over a range of sizes, with the overhead free to change once. */
 #pragma once
 
-#include "judge/cost.h"
+#include "judge/summaries/cost.h"
 #include "logs/source.h"
 
 struct curve {

@@ -58,7 +58,7 @@ static const struct table figure_table = {
 struct judged {
 	size_t number; /* from 1; 0 if it is the only one */
 	struct figure *sorted;
-	struct answer *batches;
+	struct diagnosis *batches;
 	size_t count;
 };
 
@@ -71,8 +71,8 @@ static json_t *new_row(const struct judged *judged)
 }
 
 /* Returns the answer for the source, which is that of its fastest batch. */
-static const struct answer *judge_source(struct judged *judged, const struct log_table *source,
-					 struct given_link link)
+static const struct diagnosis *judge_source(struct judged *judged, const struct log_table *source,
+					    struct given_link link)
 {
 	struct figure *sorted = xcalloc(source->count, sizeof(*sorted));
 	size_t best = 0;
@@ -93,7 +93,7 @@ static const struct answer *judge_source(struct judged *judged, const struct log
 	return &judged->batches[best];
 }
 
-static void add_source(json_t *report, const struct judged *judged, const struct answer *answer)
+static void add_source(json_t *report, const struct judged *judged, const struct diagnosis *answer)
 {
 	const struct log_table *source = answer->source;
 	json_auto_t *row = new_row(judged);
@@ -112,7 +112,7 @@ static void add_source(json_t *report, const struct judged *judged, const struct
 /* In the order in which they were typed. Those of a log are sorted as the batches are. */
 static void add_figures(json_t *report, const struct judged *judged, const struct log_table *source)
 {
-	const struct answer *answer = judged->batches;
+	const struct diagnosis *answer = judged->batches;
 
 	for (size_t i = 0; i < source->count; i++) {
 		const struct figure *figure = &source->figures[i];
@@ -143,7 +143,7 @@ static void add_model(json_t *report, const struct judged *judged, const struct 
 		cost_tabulate(report, row, cost);
 }
 
-static void summarise(json_t *report, const struct judged *judged, const struct answer *answer)
+static void summarise(json_t *report, const struct judged *judged, const struct diagnosis *answer)
 {
 	const struct log_table *source = answer->source;
 	autofree char *text = NULL;
@@ -160,7 +160,7 @@ static void summarise(json_t *report, const struct judged *judged, const struct 
 }
 
 /* A bare number may have been meant in MB/s, in Gb/s, or for both directions. */
-static void remark_on_link(json_t *report, const struct answer *answer)
+static void remark_on_link(json_t *report, const struct diagnosis *answer)
 {
 	const struct log_table *source = answer->source;
 	const double gbps = answer->link.gbps;
@@ -198,7 +198,7 @@ static void remark_on(json_t *report, const struct omission *omission, const cha
 			    omission->count);
 }
 
-static void remark(json_t *report, const struct inquiry *inquiry, const struct answer *answers)
+static void remark(json_t *report, const struct inquiry *inquiry, const struct diagnosis *answers)
 {
 	const struct log *log = inquiry->log;
 
@@ -217,7 +217,7 @@ static void remark(json_t *report, const struct inquiry *inquiry, const struct a
 }
 
 /* With no link either. A log is still worth reading, for its unit. */
-static bool is_one_typed_size(const struct answer *answer)
+static bool is_one_typed_size(const struct diagnosis *answer)
 {
 	const struct curve *curve = &answer->curve;
 
@@ -225,7 +225,7 @@ static bool is_one_typed_size(const struct answer *answer)
 	       curve->figures[0].bytes == curve->figures[curve->count - 1].bytes;
 }
 
-static int refuse_nonsense(const struct inquiry *inquiry, const struct answer *answers,
+static int refuse_nonsense(const struct inquiry *inquiry, const struct diagnosis *answers,
 			   struct error *err)
 {
 	const size_t count = inquiry->log->count;
@@ -248,7 +248,7 @@ static int refuse_nonsense(const struct inquiry *inquiry, const struct answer *a
 }
 
 static void publish(json_t *report, const struct inquiry *inquiry, const struct judged *all,
-		    const struct answer *answers)
+		    const struct diagnosis *answers)
 {
 	const struct log *log = inquiry->log;
 	autofree char *text = NULL;
@@ -280,7 +280,7 @@ int explain(json_t *report, const struct inquiry *inquiry, struct error *err)
 {
 	const struct log *log = inquiry->log;
 	autofree struct judged *all = xcalloc(log->count + 1, sizeof(*all));
-	autofree struct answer *answers = xcalloc(log->count + 1, sizeof(*answers));
+	autofree struct diagnosis *answers = xcalloc(log->count + 1, sizeof(*answers));
 
 	if (!log->count && log->excess.count)
 		return fail(err, STATUS_USAGE, "%s, line %zu: the table has more than %d figures",

@@ -61,7 +61,7 @@ static struct phrase rate_of(const struct figure *figure)
 	return phrase("%.4g GB/s at %s", figure->gbps, size_of(figure).text);
 }
 
-static struct phrase of_link(const struct answer *answer, double gbps)
+static struct phrase of_link(const struct diagnosis *answer, double gbps)
 {
 	const unsigned links = answer->source->links;
 
@@ -69,14 +69,14 @@ static struct phrase of_link(const struct answer *answer, double gbps)
 		      links > 1 ? phrase("%u times the link", links).text : "the link");
 }
 
-static struct phrase best_of_link(const struct answer *answer)
+static struct phrase best_of_link(const struct diagnosis *answer)
 {
 	const struct figure *best = answer->curve.best;
 
 	return phrase("%s is %s", rate_of(best).text, of_link(answer, best->gbps).text);
 }
 
-static void say_time(char **text, const struct answer *answer, const struct figure *figure)
+static void say_time(char **text, const struct diagnosis *answer, const struct figure *figure)
 {
 	const double share = answer_overhead(answer, figure);
 
@@ -89,7 +89,7 @@ static void say_time(char **text, const struct answer *answer, const struct figu
 }
 
 /* Where the small sizes stand, on a curve that gets to its limit. */
-static void say_small_sizes(char **text, const struct answer *answer)
+static void say_small_sizes(char **text, const struct diagnosis *answer)
 {
 	const struct curve *curve = &answer->curve;
 	const struct figure *half = curve_reach(curve, 0.5);
@@ -105,7 +105,7 @@ static void say_small_sizes(char **text, const struct answer *answer)
 		    size_of(half).text, size_of(most).text);
 }
 
-static void say_fit(char **text, const struct answer *answer)
+static void say_fit(char **text, const struct diagnosis *answer)
 {
 	say(text, "The figures fit an overhead of %s and a limit of %.4g GB/s%s.",
 	    microseconds(answer->own.overhead).text, answer->own.rate / 1e9,
@@ -125,7 +125,7 @@ static bool batching_is_spent(const struct log_table *source, const struct figur
 	return false;
 }
 
-static void say_remedy(char **text, const struct answer *answer)
+static void say_remedy(char **text, const struct diagnosis *answer)
 {
 	const struct cost *cost = &answer->curve.upper;
 	const struct figure *best = answer->curve.best;
@@ -160,7 +160,7 @@ static void say_remedy(char **text, const struct answer *answer)
 		    answer->link.kind->name);
 }
 
-static void say_overhead(char **text, const struct answer *answer)
+static void say_overhead(char **text, const struct diagnosis *answer)
 {
 	const bool is_wide = curve_is_wide(&answer->curve);
 
@@ -187,7 +187,7 @@ static void say_overhead(char **text, const struct answer *answer)
 		    answer->own.rate / 1e9);
 }
 
-static bool is_at_limit(const struct answer *answer)
+static bool is_at_limit(const struct diagnosis *answer)
 {
 	if (!curve_is_wide(&answer->curve))
 		return answer->is_large &&
@@ -195,7 +195,7 @@ static bool is_at_limit(const struct answer *answer)
 	return answer->curve.best->gbps * 1e9 >= LIMIT_SHARE * answer->own.rate;
 }
 
-static void say_healthy(char **text, const struct answer *answer)
+static void say_healthy(char **text, const struct diagnosis *answer)
 {
 	const double share = answer->curve.best->gbps / answer->link.gbps;
 	const char *kind = answer->link.kind->name;
@@ -211,7 +211,7 @@ static void say_healthy(char **text, const struct answer *answer)
 	say_small_sizes(text, answer);
 }
 
-static void say_slower_path(char **text, const struct answer *answer)
+static void say_slower_path(char **text, const struct diagnosis *answer)
 {
 	const struct figure *best = answer->curve.best;
 	const double limit = answer->is_level ? best->gbps : answer->own.rate / 1e9;
@@ -234,13 +234,13 @@ static void say_slower_path(char **text, const struct answer *answer)
 		  "such as a narrow PCIe link, the other socket, pageable memory or TCP.");
 }
 
-static const char *without_link(const struct answer *answer)
+static const char *without_link(const struct diagnosis *answer)
 {
 	return answer->source->links ? "give --link to tell whether that is normal"
 				     : "that crosses no link, and gpusol copy can judge it";
 }
 
-static void say_undecided(char **text, const struct answer *answer)
+static void say_undecided(char **text, const struct diagnosis *answer)
 {
 	if (answer->doubt == DOUBT_HOST)
 		say(text,
@@ -268,7 +268,7 @@ static void say_undecided(char **text, const struct answer *answer)
 		    curve_is_wide(&answer->curve) ? "sizes this small" : "one size");
 }
 
-static void say_level(char **text, const struct answer *answer)
+static void say_level(char **text, const struct diagnosis *answer)
 {
 	say(text, "The figures level off at about %.4g GB/s; %s.", answer->curve.best->gbps,
 	    without_link(answer));
@@ -277,7 +277,7 @@ static void say_level(char **text, const struct answer *answer)
 	say_small_sizes(text, answer);
 }
 
-static void say_uneven(char **text, const struct answer *answer)
+static void say_uneven(char **text, const struct diagnosis *answer)
 {
 	const struct figure *fall = answer_fall(answer);
 
@@ -285,7 +285,7 @@ static void say_uneven(char **text, const struct answer *answer)
 	    of_link(answer, fall->gbps).text);
 }
 
-static void say_above_link(char **text, const struct answer *answer)
+static void say_above_link(char **text, const struct diagnosis *answer)
 {
 	say(text, "Above the link: %s, so %s.", best_of_link(answer).text,
 	    answer_may_exceed_link(answer)
@@ -294,14 +294,14 @@ static void say_above_link(char **text, const struct answer *answer)
 		    : "this test used another link, or a cache");
 }
 
-static void say_wrong_data(char **text, const struct answer *answer)
+static void say_wrong_data(char **text, const struct diagnosis *answer)
 {
 	say(text, "Wrong data: the check of %s failed, so its rates prove nothing.",
 	    answer->source->tool);
 }
 
 static const struct {
-	void (*tell)(char **text, const struct answer *answer);
+	void (*tell)(char **text, const struct diagnosis *answer);
 	const char *name;
 	const char *words;
 } wordings[ANSWER_COUNT] = {
@@ -336,7 +336,7 @@ static void say_batches(char **text, const struct log_table *source)
 		    least->batch);
 }
 
-void say_answer(char **text, const struct answer *answer)
+void say_answer(char **text, const struct diagnosis *answer)
 {
 	const struct figure *fall = answer_fall(answer);
 
@@ -362,7 +362,7 @@ void say_answer(char **text, const struct answer *answer)
 		    100 * curve_error(&answer->curve));
 }
 
-void say_tally(char **text, const struct answer *answers, size_t count)
+void say_tally(char **text, const struct diagnosis *answers, size_t count)
 {
 	size_t left = count;
 

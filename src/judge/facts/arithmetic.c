@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "judge/facts/decoder.h"
 
 /* The tries of one kind. */
@@ -71,10 +72,9 @@ static void take_kind(struct gpu_facts *gpu, enum fact_id kind, struct tries tri
 
 void derive_arithmetic(const struct decoder *decoder, size_t place)
 {
-	struct gpu_facts *gpu = &decoder->node->gpus[place];
+	struct gpu_facts *gpu = &decoder->run->gpus[place];
 	struct row_list rows = decoder->rows[place][ROWS_COMPUTE];
-	bool expected =
-		decoder->node->kind == RUN_FULL || !strcmp(decoder->node->command, "compute");
+	bool expected = decoder->run->kind == RUN_FULL || !strcmp(decoder->run->command, "compute");
 	bool gathered =
 		rows.count || (expected && state_without(decoder, "compute") == FACT_MISSING);
 	size_t unexplained = rows.count;
@@ -87,11 +87,17 @@ void derive_arithmetic(const struct decoder *decoder, size_t place)
 		if (tries.count)
 			take_kind(gpu, kind, tries);
 		unexplained -= tries.count;
-		partial |= tries.count == 1 && decoder->node->kind == RUN_FULL;
+		partial |= tries.count == 1 && decoder->run->kind == RUN_FULL;
 	}
 	/* A kind that the driver is too old for is lost alone. */
-	for (size_t i = 0; i < rows.count; i++)
-		unexplained -= has_text(rows.items[i], "status", status_name(STATUS_SKIPPED));
+	gpu->untested = "";
+	array_each(row, rows.items, rows.count) {
+		if (!has_text(*row, "status", status_name(STATUS_SKIPPED)))
+			continue;
+		unexplained--;
+		gpu->untested = store_text(decoder->store, "%s: %s", get_text(*row, "kind"),
+					   get_text(*row, "reason"));
+	}
 	for (enum fact_id id = FACT_FMA_PCT; id <= FACT_TENSOR_PCT; id++)
 		if (is_known(gpu, FACT_TESTED_SMS) && !is_known(gpu, id) && !unexplained)
 			gpu->facts[id].state = FACT_ABSENT;

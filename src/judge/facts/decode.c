@@ -8,14 +8,15 @@
 
 /* A report's figures are rounded. */
 #define ROUNDING 1.001
-#define STORE_CHUNK_BYTES 2048
+/* By how much the clocks of two machines may differ. */
+#define CLOCK_SLACK_SECONDS 300
 
 static bool is_slice(const json_t *entry)
 {
 	return !strncmp(get_text(entry, "uuid"), "MIG-", 4);
 }
 
-const struct profile *entry_profile(const json_t *entry)
+static const struct profile *entry_profile(const json_t *entry)
 {
 	char *minor;
 	long major = strtol(get_text(entry, "compute_capability"), &minor, 10);
@@ -28,10 +29,23 @@ const struct profile *entry_profile(const json_t *entry)
 	});
 }
 
+void report_name_profiles(json_t *report)
+{
+	json_each(entry, get(report, "gpus")) {
+		const struct profile *profile = entry_profile(entry);
+
+		if (!get(entry, "name"))
+			continue;
+		put_text(entry, "profile", profile->name);
+		put_text(entry, "profile_figures", figures_name(profile->figures));
+		put_text(entry, "profile_source", profile->source);
+	}
+}
+
 static void add_failure(const struct decoder *decoder, struct gpu_facts *gpu, const json_t *row,
 			const char *table, enum rows rows)
 {
-	struct failure failure = *decode_failure(decoder, row, table);
+	struct failure failure = decode_failure(decoder, row, table);
 
 	failure.rows = rows;
 	array_append(gpu->failures, gpu->failure_count, failure);
@@ -40,7 +54,7 @@ static void add_failure(const struct decoder *decoder, struct gpu_facts *gpu, co
 static void add_row(const struct decoder *decoder, const struct gpu_facts *gpu, enum rows rows,
 		    const json_t *row)
 {
-	struct row_list *list = &decoder->rows[gpu - decoder->node->gpus][rows];
+	struct row_list *list = &decoder->rows[gpu - decoder->run->gpus][rows];
 
 	list->items = array_grow(list->items, list->count, sizeof(void *));
 	list->items[list->count++] = row;
@@ -49,13 +63,14 @@ static void add_row(const struct decoder *decoder, const struct gpu_facts *gpu, 
 static void decode_entry(const struct decoder *decoder, struct gpu_facts *gpu, const json_t *entry)
 {
 	*gpu = (struct gpu_facts){
+		.run = decoder->run,
 		.index = get_number(entry, "index"),
-		.name = decoder_keep(decoder, get_text(entry, "name")),
-		.uuid = decoder_keep(decoder, get_text(entry, "uuid")),
-		.serial = decoder_keep(decoder, get_text(entry, "serial")),
-		.pci = decoder_keep(decoder, get_text(entry, "pci")),
-		.vbios = decoder_keep(decoder, get_text(entry, "vbios")),
-		.inforom = decoder_keep(decoder, get_text(entry, "inforom")),
+		.name = decode_text(decoder, entry, "name"),
+		.uuid = decode_text(decoder, entry, "uuid"),
+		.serial = decode_text(decoder, entry, "serial"),
+		.pci = decode_text(decoder, entry, "pci"),
+		.vbios = decode_text(decoder, entry, "vbios"),
+		.inforom = decode_text(decoder, entry, "inforom"),
 		.profile = entry_profile(entry),
 		.slice = is_slice(entry),
 		.integrated = get_flag(entry, "integrated"),
@@ -68,7 +83,7 @@ static void decode_entry(const struct decoder *decoder, struct gpu_facts *gpu, c
 		add_failure(decoder, gpu, entry, "", ROWS_ENTRY);
 	else if (!*gpu->name || !get(entry, "compute_capability") || isnan(gpu->index))
 		gpu->flaw = "it does not say what kind of GPU this is";
-	decoder->node->narrowed |= gpu->slice;
+	decoder->run->narrowed |= gpu->slice;
 }
 
 static enum rows sort_copy(const json_t *row)
@@ -123,6 +138,44 @@ static const struct source {
 	{ .table = "host_path", .rows = ROWS_BRIDGE, .describes = true },
 };
 
+static const struct source *source_named(const char *table)
+{
+	static const struct source other;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
+		if (!strcmp(table, sources[i].table))
+			return &sources[i];
+	return &other;
+}
+
+enum rows decode_kind_of_row(const char *table, const json_t *row)
+{
+	const struct source *source = source_named(table);
+
+	return source->sort ? source->sort(row) : source->rows;
+}
+
+/* The failure of a pair is the pair's. Outside a check, that goes only for a fault. */
+static bool is_of_pair(const struct decoder *decoder, const char *table, const json_t *row)
+{
+	if (!get(row, "peer") || decoder->run->kind & RUN_CHECK)
+		return get(row, "peer");
+	if (strcmp(table, "peer") != 0 || same_value(get(row, "peer"), get(row, "gpu")))
+		return false;
+
+	struct failure failure = decode_failure(decoder, row, table);
+
+	return failure_is_fault(&failure);
+}
+
+static void fail_run(const struct decoder *decoder, const json_t *outcome)
+{
+	struct failure failure = decode_failure(decoder, outcome, "");
+
+	if (!decoder->run->failure)
+		decoder->run->failure = duplicate(&failure);
+}
+
 static bool is_too_fast(const json_t *entry, const json_t *row)
 {
 	double peak = fmax(get_number(entry, "peak_gbps"), get_number(entry, "rated_gbps"));
@@ -132,23 +185,25 @@ static bool is_too_fast(const json_t *entry, const json_t *row)
 	return !get_flag(row, "cached") && get_number(row, "traffic_gbps") > ROUNDING * peak;
 }
 
-static void take_row(const struct decoder *decoder, const struct source *source, const char *table,
-		     const json_t *row)
+static void take_row(const struct decoder *decoder, const char *table, const json_t *row)
 {
-	struct node_facts *node = decoder->node;
-	struct gpu_facts *gpu = node_gpu(node, get_number(row, "gpu"));
-	bool paired = get(row, "peer") && node->kind & RUN_CHECK;
-	enum rows rows = source->sort ? source->sort(row) : source->rows;
+	const struct source *source = source_named(table);
+	struct run *run = decoder->run;
+	struct gpu_facts *gpu = run_gpu(run, get_number(row, "gpu"));
+	bool paired = is_of_pair(decoder, table, row);
+	enum rows rows = decode_kind_of_row(table, row);
 	bool ok = row_is_ok(row);
 
-	if (!gpu || (paired && !node_gpu(node, get_number(row, "peer")))) {
-		if (source->table || get(row, "status"))
-			node->flaw = "it has rows for a GPU that it does not list";
+	if (!gpu || (paired && !run_gpu(run, get_number(row, "peer")))) {
+		if (!get(row, "gpu") && row_has_failed(row))
+			fail_run(decoder, row);
+		else if (source->table || get(row, "status"))
+			run->flaw = "it has rows for a GPU that it does not list";
 		return;
 	}
 	gpu->measured |= ok;
-	if (ok && node->kind & RUN_CHECK &&
-	    is_too_fast(decoder->rows[gpu - node->gpus][ROWS_ENTRY].items[0], row))
+	if (ok && run->kind & RUN_CHECK &&
+	    is_too_fast(decoder->rows[gpu - run->gpus][ROWS_ENTRY].items[0], row))
 		gpu->flaw = "a rate is above what the hardware can do";
 	if (ok && source->sort == sort_health && rows == ROWS_OTHER)
 		gpu->flaw = "a reading does not say when it was taken";
@@ -167,15 +222,14 @@ static void take_table(const struct decoder *decoder, const json_t *table)
 {
 	const char *name = get_text(table, "name");
 	const json_t *rows = get(table, "rows");
-	const struct source *source = &(struct source){ 0 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
-		if (!strcmp(name, sources[i].table))
-			source = &sources[i];
-	if (json_array_size(rows) < get_integer(table, "row_count"))
-		decoder->node->flaw = "rows have been taken out of it";
+	if (json_array_size(rows) < get_integer(table, "row_count") ||
+	    (json_array_size(rows) && !get(table, "columns")))
+		decoder->run->flaw = "rows or columns have been taken out of it";
+	/* A row of gpusol net is about two nodes, and is not held against the one that wrote it. */
 	json_each(row, rows)
-		take_row(decoder, source, name, row);
+		if (!get(row, "peer_host"))
+			take_row(decoder, name, row);
 }
 
 static struct fact host_count(const json_t *host, const char *key)
@@ -184,16 +238,27 @@ static struct fact host_count(const json_t *host, const char *key)
 					  : (struct fact){ 0 };
 }
 
+/* That leaves a report of gpusol net incomplete, and its session says whom it concerns. */
+static bool has_lost_peer(const struct run *run)
+{
+	array_each(session, run->sessions, run->session_count)
+		if (session->failure.status == STATUS_ERROR ||
+		    session->failure.status == STATUS_TIMEOUT)
+			return true;
+	return false;
+}
+
 /* The host's entry has the source and the number of the error that the note tells of. */
 static void decode_run_failure(const struct decoder *decoder)
 {
 	const json_t *report = decoder->report;
 	json_auto_t *outcome = json_object();
-	struct node_facts *node = decoder->node;
-	const char *reason = !node->count ? "the report has no GPU"
-			     : !get_flag(report, "complete")
-				     ? "the report is not marked as complete"
-				     : NULL;
+	struct run *run = decoder->run;
+	/* With host memory, gpusol net needs no GPU. */
+	const char *reason =
+		!run->count && strcmp(run->command, "net") != 0 ? "the report has no GPU"
+		: run->is_incomplete && !has_lost_peer(run) ? "the report is not marked as complete"
+							    : NULL;
 
 	json_each(note, get(report, "notes"))
 		if (note_is(note, NOTE_ERROR))
@@ -202,44 +267,62 @@ static void decode_run_failure(const struct decoder *decoder)
 		return;
 	json_object_update(outcome, get(report, "host"));
 	put_text(outcome, "reason", reason);
-	node->failure = decode_failure(decoder, outcome, "");
+	fail_run(decoder, outcome);
 }
 
 static void decode_host(const struct decoder *decoder)
 {
 	const json_t *host = get(decoder->report, "host");
-	struct node_facts *node = decoder->node;
+	struct run *run = decoder->run;
+	double started = report_started(decoder->report);
 
-	node->host = decoder_keep(decoder, get_text(host, "name"));
-	node->command = decoder_keep(decoder, get_text(decoder->report, "subcommand"));
-	node->driver = decoder_keep(decoder, get_text(host, "driver"));
-	node->version = decoder_keep(decoder, get_text(decoder->report, "version"));
-	node->visible = host_count(host, "visible_gpus");
-	node->on_bus = host_count(host, "pci_gpus");
-	node->narrowed = get_flag(host, "gpus_filtered");
-	if (node->count < get_integer(host, "selected_gpus"))
-		node->flaw = "a GPU has been taken out of it";
+	run->host_name = decode_text(decoder, host, "name");
+	run->command = decode_text(decoder, decoder->report, "subcommand");
+	run->driver = decode_text(decoder, host, "driver");
+	run->version = decode_text(decoder, decoder->report, "version");
+	run->started = fmax(started, 0);
+	run->dating = isnan(started)                                       ? DATED_NOT
+		      : started > (double)time(NULL) + CLOCK_SLACK_SECONDS ? DATED_AHEAD
+									   : DATED_WELL;
+	run->is_incomplete = !get_flag(decoder->report, "complete");
+	run->listens = get_flag(host, "listener");
+	run->visible = host_count(host, "visible_gpus");
+	run->on_bus = host_count(host, "pci_gpus");
+	run->narrowed = get_flag(host, "gpus_filtered");
+	if (run->count < get_integer(host, "selected_gpus"))
+		run->flaw = "a GPU has been taken out of it";
 	decode_run_failure(decoder);
 }
 
-struct node_facts node_decode(const json_t *report, enum run_kind kind)
+static enum run_kind kind_of_report(const json_t *report)
+{
+	const json_t *criteria = get(report, "criteria");
+
+	if (!criteria && !has_text(report, "subcommand", "check"))
+		return has_text(report, "subcommand", "memory") ? RUN_MEMORY : RUN_OTHER;
+	return get_flag(criteria, "quick") && !json_array_size(report_rows(report, "memory"))
+		       ? RUN_QUICK
+		       : RUN_FULL;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): for a baseline, which has none of its own */
+struct run *run_decode(const json_t *report, struct store *store)
 {
 	const json_t *entries = get(report, "gpus");
 	size_t count = json_array_size(entries);
-	struct node_facts node = { .kind = kind,
-				   .gpus = xcalloc(count, sizeof(*node.gpus)),
-				   .count = count,
-				   .store = xcalloc(1, sizeof(*node.store)) };
-	const struct decoder decoder = {
-		.report = report,
-		.node = &node,
-		.rows = xcalloc(count, sizeof(*decoder.rows)),
-	};
+	struct run *run = xcalloc(1, sizeof(*run));
+	const struct decoder decoder = { .report = report,
+					 .store = store,
+					 .run = run,
+					 .rows = xcalloc(count, sizeof(*decoder.rows)) };
 
-	obstack_specify_allocation(node.store, STORE_CHUNK_BYTES, 0, malloc, free);
+	*run = (struct run){ .kind = kind_of_report(report),
+			     .gpus = xcalloc(count, sizeof(*run->gpus)),
+			     .count = count };
+	decode_sessions(&decoder);
 	decode_host(&decoder);
 	json_each(entry, entries)
-		decode_entry(&decoder, &node.gpus[entry_index], entry);
+		decode_entry(&decoder, &run->gpus[entry_index], entry);
 	json_each(table, get(report, "tables"))
 		take_table(&decoder, table);
 	for (size_t i = 0; i < count; i++) {
@@ -247,30 +330,12 @@ struct node_facts node_decode(const json_t *report, enum run_kind kind)
 		derive_facts(&decoder, i);
 		derive_arithmetic(&decoder, i);
 	}
-	if (kind == RUN_FULL)
-		decode_pairs(&decoder);
+	decode_pairs(&decoder);
 	decode_ports(&decoder);
+	decode_rates(&decoder);
+	decode_criteria(&decoder);
 	for (size_t i = 0; i < count * ROWS_COUNT; i++)
 		free(decoder.rows[i / ROWS_COUNT][i % ROWS_COUNT].items);
 	free(decoder.rows);
-	return node;
-}
-
-enum run_kind report_kind(const json_t *report)
-{
-	const json_t *criteria = get(report, "criteria");
-
-	if (criteria || has_text(report, "subcommand", "check"))
-		return get_flag(criteria, "quick") &&
-				       !json_array_size(report_rows(report, "memory"))
-			       ? RUN_QUICK
-			       : RUN_FULL;
-	return has_text(report, "subcommand", "memory") ? RUN_MEMORY : RUN_OTHER;
-}
-
-struct node_facts entry_decode(json_t *entry)
-{
-	json_auto_t *report = json_pack("{s[O]}", "gpus", entry);
-
-	return node_decode(report, RUN_OTHER);
+	return run;
 }

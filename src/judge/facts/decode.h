@@ -1,16 +1,14 @@
-/* From a report to facts. Nothing of the report is borrowed, and any thread may do it. */
+/* From a report to facts. Only this folder looks into a report. */
 #pragma once
 
-#include "judge/facts/facts.h"
-#include "report/report.h"
+#include "judge/facts/store.h"
 
-struct node_facts node_decode(const json_t *report, enum run_kind kind);
+/* Nothing of the report is borrowed. */
+struct run *run_decode(const json_t *report, struct store *store);
 
-/* The command that made a report, by what it holds. */
-enum run_kind report_kind(const json_t *report);
+/* Sets the profile of each entry of "gpus", and where its figures are from. */
+void report_name_profiles(json_t *report);
 
-/* Of one entry of "gpus" alone, as it is before any measurement. */
-struct node_facts entry_decode(json_t *entry);
-
-/* `entry` is one of a report's "gpus". */
-const struct profile *entry_profile(const json_t *entry);
+/* For a vendor's ticket: the GPU's identity, place, versions and counters. The caller releases it.
+ */
+json_t *report_record(const json_t *report, double index);

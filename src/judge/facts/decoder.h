@@ -1,8 +1,7 @@
-/* What the parts of node_decode() share. */
+/* What the parts of run_decode() share. */
 #pragma once
 
-#include "judge/facts/facts.h"
-#include "report/report.h"
+#include "judge/facts/store.h"
 
 struct row_list {
 	const json_t **items;
@@ -11,7 +10,8 @@ struct row_list {
 
 struct decoder {
 	const json_t *report;
-	struct node_facts *node;
+	struct store *store;
+	struct run *run;
 	struct row_list (*rows)[ROWS_COUNT]; /* for each GPU */
 };
 
@@ -21,11 +21,12 @@ static inline enum fact_state state_without(const struct decoder *decoder, const
 	return has_word(decoder->report, "not_gathered", key) ? FACT_NOT_GATHERED : FACT_MISSING;
 }
 
-/* A copy that lasts as long as the node. */
-const char *decoder_keep(const struct decoder *decoder, const char *text);
+/* A text member, as a copy that lasts as long as the store. */
+const char *decode_text(const struct decoder *decoder, const json_t *object, const char *key);
 
-const struct failure *decode_failure(const struct decoder *decoder, const json_t *row,
-				     const char *table);
+struct failure decode_failure(const struct decoder *decoder, const json_t *row, const char *table);
+
+enum rows decode_kind_of_row(const char *table, const json_t *row);
 
 static inline struct fact fact_known(double value, unsigned readings)
 {
@@ -48,3 +49,6 @@ void derive_arithmetic(const struct decoder *decoder, size_t place);
 
 void decode_pairs(const struct decoder *decoder);
 void decode_ports(const struct decoder *decoder);
+void decode_rates(const struct decoder *decoder);
+void decode_sessions(const struct decoder *decoder);
+void decode_criteria(const struct decoder *decoder);

@@ -28,7 +28,7 @@ static void drop_cached_rates(const struct decoder *decoder, struct gpu_facts *g
 		struct failure failure = { .status = STATUS_SKIPPED,
 					   .rows = fact_rows(id),
 					   .table = "",
-					   .reason = decoder_keep(decoder, reason),
+					   .reason = store_copy(decoder->store, reason),
 					   .harmless = true };
 
 		array_append(gpu->failures, gpu->failure_count, failure);
@@ -41,6 +41,12 @@ static void derive_peak(struct gpu_facts *gpu, const json_t *entry)
 {
 	bool has_clock = get(entry, "rated_clock_mhz") || get(entry, "memory_clock_mhz");
 
+	/* A measuring command has no rows of sensors, and keeps what it saw here. */
+	if (gpu->run->kind == RUN_OTHER && has_text(entry, "clock_source", "measured"))
+		gpu->facts[FACT_MEMORY_CLOCK] =
+			fact_known((double)get_integer(entry, "memory_clock_mhz"), 1);
+	if (gpu->run->kind == RUN_OTHER && get_flag(entry, "power_capped"))
+		gpu->facts[FACT_POWER_CAPPED] = fact_known(1, 1);
 	if (gpu->integrated || (*gpu->name && !has_clock))
 		gpu->facts[FACT_RATED_CLOCK] = absent;
 	if (*gpu->name && !is_known(gpu, FACT_RATED_GBPS) &&
@@ -114,7 +120,7 @@ static void derive_throttle(const struct decoder *decoder, struct gpu_facts *gpu
 		if (!worst ||
 		    get_number(loads.items[i], "slowdown_pct") >= get_number(worst, "slowdown_pct"))
 			worst = loads.items[i];
-	gpu->throttle = decoder_keep(decoder, get_text(worst, "throttle"));
+	gpu->throttle = decode_text(decoder, worst, "throttle");
 	gpu->too_hot = strstr(gpu->throttle, "thermal");
 	gpu->clocks_set = strstr(gpu->throttle, "application-clocks");
 }
@@ -131,8 +137,8 @@ static const json_t *derive_link(const struct decoder *decoder, struct gpu_facts
 		    get_number(links.items[i], "ceiling_gbps") > get_number(best, "ceiling_gbps"))
 			best = links.items[i];
 	}
-	gpu->link = decoder_keep(decoder, get_text(best, "link"));
-	gpu->limited_by = decoder_keep(decoder, get_text(best, "limited_by"));
+	gpu->link = decode_text(decoder, best, "link");
+	gpu->limited_by = decode_text(decoder, best, "limited_by");
 	for (enum fact_id id = FACT_NONE + 1; (gpu->c2c || gpu->integrated) && id < FACT_COUNT;
 	     id++)
 		if (fact_rows(id) == ROWS_LINK || id == FACT_REPLAYS || id == FACT_NEW_REPLAYS)
@@ -151,7 +157,7 @@ static bool is_below(struct row_list bridges, const json_t *bridge)
 /* A hypervisor's bridges make their figures up, and are marked if that shows. */
 static void derive_bridges(const struct decoder *decoder, size_t place, const json_t *link)
 {
-	struct gpu_facts *gpu = &decoder->node->gpus[place];
+	struct gpu_facts *gpu = &decoder->run->gpus[place];
 	struct row_list bridges = decoder->rows[place][ROWS_BRIDGE];
 	const json_t *slowest = NULL;
 	double sharers = 0;
@@ -161,12 +167,12 @@ static void derive_bridges(const struct decoder *decoder, size_t place, const js
 		    (has_text(bridges.items[i], "port", get_text(link, "slowest_port")) ||
 		     get_number(bridges.items[i], "ceiling_gbps") == value_of(gpu, FACT_LINK_GBPS)))
 			slowest = bridges.items[i];
-	gpu->bridge = decoder_keep(decoder, get_text(slowest, "bridge"));
+	gpu->bridge = decode_text(decoder, slowest, "bridge");
 	gpu->facts[FACT_BRIDGE_SPEED] =
 		fact_known((double)get_integer(slowest, "capable_generation"), 1);
 	gpu->facts[FACT_BRIDGE_WIDTH] =
 		fact_known((double)get_integer(slowest, "capable_width"), 1);
-	for (size_t i = 0; bridges.count && i < decoder->node->count; i++)
+	for (size_t i = 0; bridges.count && i < decoder->run->count; i++)
 		sharers +=
 			is_below(decoder->rows[i][ROWS_BRIDGE], bridges.items[bridges.count - 1]);
 	gpu->facts[FACT_UPLINK_SHARERS] = fact_known(sharers, 1);
@@ -184,7 +190,7 @@ static void derive_xid(const struct decoder *decoder, struct gpu_facts *gpu, str
 				xid_meaning(xid).gravity > xid_meaning(gravest.value).gravity))
 			gravest.value = gravest.latest = xid;
 	}
-	gravest.partial |= decoder->node->kind != RUN_OTHER &&
+	gravest.partial |= decoder->run->kind != RUN_OTHER &&
 			   state_without(decoder, "xids") == FACT_MISSING &&
 			   !report_find_table(decoder->report, "xids");
 	gpu->facts[FACT_GRAVEST_XID] = gravest;
@@ -192,7 +198,7 @@ static void derive_xid(const struct decoder *decoder, struct gpu_facts *gpu, str
 
 void derive_facts(const struct decoder *decoder, size_t place)
 {
-	struct gpu_facts *gpu = &decoder->node->gpus[place];
+	struct gpu_facts *gpu = &decoder->run->gpus[place];
 	const struct row_list *rows = decoder->rows[place];
 
 	drop_cached_rates(decoder, gpu);

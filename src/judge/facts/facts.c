@@ -4,16 +4,25 @@
 
 #include "base/alloc.h"
 
-void node_free(struct node_facts *node)
+/* NOLINTNEXTLINE(misc-no-recursion): a baseline has none of its own */
+void run_free(struct run *run)
 {
-	for (size_t i = 0; i < node->count; i++)
-		free(node->gpus[i].failures);
-	if (node->store)
-		obstack_free(node->store, NULL);
-	free(node->store);
-	free(node->gpus);
-	free(node->pairs);
-	free(node->ports);
+	if (!run)
+		return;
+	array_each(gpu, run->gpus, run->count) {
+		free(gpu->failures);
+		free(gpu->rates);
+	}
+	array_each(pair, run->pairs, run->pair_count)
+		free(pair->failure);
+	run_free(run->criteria.baseline);
+	list_free(&run->criteria.limits);
+	free(run->failure);
+	free(run->gpus);
+	free(run->pairs);
+	free(run->ports);
+	free(run->sessions);
+	free(run);
 }
 
 const struct failure *failure_from(const struct gpu_facts *gpu, enum error_source source,
@@ -33,11 +42,12 @@ const struct failure *failure_with(const struct gpu_facts *gpu, enum status stat
 	return NULL;
 }
 
-const struct failure *failure_of_data(const struct gpu_facts *gpu)
+const struct failure *failure_of_data(const struct gpu_facts *gpu, bool own_kernel)
 {
 	for (size_t i = 0; i < gpu->failure_count; i++)
 		if (gpu->failures[i].status == STATUS_CORRUPT &&
-		    gpu->failures[i].source != SOURCE_ARITHMETIC)
+		    gpu->failures[i].source != SOURCE_ARITHMETIC &&
+		    gpu->failures[i].own_kernel == own_kernel)
 			return &gpu->failures[i];
 	return NULL;
 }
@@ -82,22 +92,45 @@ bool failure_shows(const struct failure *failure, unsigned what)
 
 bool failure_is_fault(const struct failure *failure)
 {
-	return failure->status == STATUS_CORRUPT ||
+	return (failure->status == STATUS_CORRUPT && !failure->own_kernel) ||
 	       (failure->source == SOURCE_CUDA && (failure->code == CUDA_ECC_UNCORRECTABLE ||
 						   failure->code == CUDA_NVLINK_UNCORRECTABLE));
 }
 
-double node_gpu_total(const struct node_facts *node)
+double run_gpu_total(const struct run *run)
 {
-	return fmax(fmax(node->visible.value, node->on_bus.value), (double)node->count);
+	return fmax(fmax(run->visible.value, run->on_bus.value), (double)run->count);
 }
 
-struct gpu_facts *node_gpu(const struct node_facts *node, double index)
+struct gpu_facts *run_gpu(const struct run *run, double index)
 {
-	if (index >= 0 && index < (double)node->count && node->gpus[(size_t)index].index == index)
-		return &node->gpus[(size_t)index];
-	for (size_t i = 0; i < node->count; i++)
-		if (node->gpus[i].index == index)
-			return &node->gpus[i];
+	if (index >= 0 && index < (double)run->count && run->gpus[(size_t)index].index == index)
+		return &run->gpus[(size_t)index];
+	for (size_t i = 0; i < run->count; i++)
+		if (run->gpus[i].index == index)
+			return &run->gpus[i];
 	return NULL;
+}
+
+/* The pairs of each GPU lie together, without the one with itself. */
+struct pair *run_pair(const struct run *run, const struct gpu_facts *gpu,
+		      const struct gpu_facts *peer)
+{
+	if (!run->pair_count || !gpu || !peer || gpu == peer)
+		return NULL;
+	return &run->pairs[(size_t)(gpu - run->gpus) * (run->count - 1) +
+			   (size_t)(peer - run->gpus) - (peer > gpu)];
+}
+
+bool run_is_later(const struct run *run, const struct run *than)
+{
+	return run->dating == than->dating && run->started > than->started;
+}
+
+int model_order(const struct gpu_facts *a, const struct gpu_facts *b)
+{
+	int order = a->name == b->name ? ORDER(a->slice, b->slice) : strcmp(a->name, b->name);
+
+	return order || !a->slice ? order
+				  : ORDER(value_of(a, FACT_SM_COUNT), value_of(b, FACT_SM_COUNT));
 }

@@ -1,11 +1,10 @@
 /* A report as C structs. Rules see nothing else: no JSON, and no wording of an error. */
 #pragma once
 
-#include <obstack.h>
-
 #include "base/units.h"
 #include "judge/facts/list.h"
 #include "judge/facts/profile.h"
+#include "judge/facts/verdict.h"
 
 enum fact_state {
 	FACT_MISSING,
@@ -31,10 +30,73 @@ struct failure {
 	enum rows rows;
 	const char *table;
 	const char *reason;
-	bool harmless; /* skipped, so that only a rule which needs that row misses it */
+	bool harmless;   /* skipped, so that only a rule which needs that row misses it */
+	bool own_kernel; /* the kernel was the user's */
 };
 
+enum rate_kind {
+	RATE_MEMORY = 1,
+	RATE_LINK = 2,     /* to the host; also latencies, and all that is of no other kind */
+	RATE_TOGETHER = 4, /* over the host link, while all GPUs use theirs */
+	RATE_PEER = 8,
+	RATE_COMPUTE = 16, /* the work in each clock */
+	RATE_CLOCK = 32,   /* a clock, or a rate that follows one */
+};
+
+/* What some rows of a table measured: all of their parameters but the GPU. */
+struct measurement {
+	const char *table;
+	const char *label; /* such as " 4 GiB read ptx" */
+	const char *unit;
+	enum rate_kind kind;
+	bool lower_is_better;
+	bool by_driver;
+};
+
+/* The value of a rate in its own unit. */
+static inline double rate_figure(const struct measurement *of, double value)
+{
+	return of->lower_is_better ? 1 / value : value;
+}
+
+/* Which rates a rate is held to. */
+enum basis {
+	BASIS_NODE,     /* those of its kind in its own run */
+	BASIS_FLEET,    /* the newest of every GPU of its model */
+	BASIS_EARLIER,  /* its card's in earlier runs */
+	BASIS_BASELINE, /* that of --baseline */
+	BASIS_COUNT,
+};
+
+/* What sound GPUs reach. Zeros if there is none to go by. */
+struct reference {
+	double usual;
+	double top;
+	double noise_pct;
+};
+
+/* The best try at one measurement by a GPU, a pair or two network ports. */
+struct rate {
+	const struct measurement *of;
+	const struct gpu_facts *gpu; /* NULL between ports */
+	const struct pair *pair;     /* NULL for one GPU */
+	double value;                /* its inverse, if lower is better */
+	double spread_pct;
+	unsigned readings;
+	enum fact_id fact; /* in a check, the one that it is too */
+
+	/* The engine sets the rest. */
+	bool met_other_host; /* some other host has such a rate */
+	bool stands_apart;   /* other hosts measured otherwise, and its card has met none */
+	unsigned faults[2];  /* the gravest, from 1: against other GPUs, and against its past */
+	const char *route;   /* of a pair, as its series is named; or "" */
+	const struct rate *newest; /* of its card; NULL if another process may have disturbed it */
+	struct reference references[BASIS_COUNT];
+};
+
+/* One GPU in one run. */
 struct gpu_facts {
+	const struct run *run;
 	double index;
 	const char *name; /* like every text, empty if unknown */
 	const char *uuid;
@@ -56,26 +118,29 @@ struct gpu_facts {
 	const char *throttle;      /* the reasons, from the reading with the most slowdown */
 	const char *slow_kind;     /* of arithmetic, with the slowest SM */
 	const char *weak_kinds[2]; /* furthest from their peaks: of fma, and of the tensor cores */
+	const char *untested;      /* a kind that the driver is too old for, and why */
 	bool too_hot;              /* by those reasons */
 	bool clocks_set;
 
+	struct rate *rates; /* by their measurements */
+	size_t rate_count;
 	struct failure *failures; /* in a check, those of pairs are the pairs' */
 	size_t failure_count;
-	unsigned faulty_pairs; /* that it is in */
-	bool measured;         /* some row of it succeeded */
-	bool finished;         /* its worker came to the end of its own tests */
-	const char *flaw;      /* how the report contradicts itself about it, or NULL */
+	bool measured;    /* some row of it succeeded */
+	bool finished;    /* its worker came to the end of its own tests */
+	const char *flaw; /* how the report contradicts itself about it, or NULL */
 
-	/* What follows is not in the report: see busy.h and cohort.h. */
-	char busy[96]; /* the sign of another process; empty if there is none */
+	/* What follows is not in the report: see fleet.h and busy.h. */
+	size_t number; /* among all of the fleet, with each host's newest first */
+	size_t card;
+	size_t model;
+	const char *identity; /* of its card */
+	char busy[96];        /* the sign of another process; empty if there is none */
 	bool seen_idle;
-	double usual_sms;
-	double usual_nvlinks;
-	bool usually_ecc;
 };
 
 /* The transfers that one GPU made to and from another. */
-struct pair_facts {
+struct pair {
 	const struct gpu_facts *gpu;
 	const struct gpu_facts *peer;
 	struct fact push; /* by the driver */
@@ -83,14 +148,13 @@ struct pair_facts {
 	const char *junction;
 	double junction_depth;
 	double nvlinks;
-	double ceiling_gbps;           /* 0 if unknown */
-	const struct failure *failure; /* the gravest, or NULL */
+	double ceiling_gbps;     /* 0 if unknown */
+	struct failure *failure; /* the gravest, or NULL */
 	unsigned hangs;
 	bool staged;
 	bool refused; /* the driver does not offer peer access */
 	bool crosses_nodes;
-	bool pulled;           /* there is a row for a pull, even if it was skipped */
-	double reference_gbps; /* see cohort.h */
+	bool pulled; /* there is a row for a pull, even if it was skipped */
 };
 
 enum port_state {
@@ -102,28 +166,52 @@ enum port_state {
 };
 
 /* A port of a network adapter. A number that could not be read is 0. */
-struct port_facts {
+struct port {
 	const char *name;
 	const char *kind[3]; /* its link layer, model and board */
 	const char *firmware;
 	const char *state_name;
-	const char *rising; /* the names of the counters */
+	const char *rising;       /* the names of the counters */
+	const char *full_counter; /* one that is stuck at its top, or NULL */
 	enum port_state state;
 	double gbit;
 	double pcie_gbps;
 	double new_errors;
-	const char *full_counter; /* one that is stuck at its top, or NULL */
-	bool fills_soon;          /* each of those has only four bits */
-	size_t near_gpus;         /* how many are nearest to it, and the first of them */
+	size_t near_gpus; /* how many are nearest to it, and the first of them */
 	double near_gpu;
-	bool is_rail;
-	bool manages_switches;
 	bool counts_errors;
+	bool fills_soon; /* each full counter has eight bits or fewer */
 	bool is_virtual; /* a function of another port */
+	bool is_rail;    /* it carries the GPUs' traffic, not that of storage or management */
+	bool manages_switches;
 };
 
 /* With `leniently`, what could not be read of either is taken to be the same. */
-bool ports_are_alike(const struct port_facts *a, const struct port_facts *b, bool leniently);
+bool ports_are_alike(const struct port *a, const struct port *b, bool leniently);
+
+/* The rails of a node that are active, and the rate of the fastest. Zeros if unknown. */
+struct rails {
+	double count;
+	double gbit;
+};
+
+/* One method between two ports, in gpusol net: its largest transfer, or else how it failed. */
+struct session {
+	const struct run *run;
+	double gpu; /* NAN for host memory */
+	double peer_gpu;
+	const char *nic;
+	const char *peer_host;
+	const char *peer_nic;
+	const char *device;
+	const char *transport;
+	bool connected; /* the two parents met, so the peer's GPU and port are known */
+	bool staged;    /* through the host's memory */
+	double in_flight_bytes;
+	double ceiling_gbps;    /* 0 if unknown */
+	struct failure failure; /* with STATUS_OK if there was none */
+	struct rate rate;
+};
 
 /* Which command made the report. */
 enum run_kind {
@@ -134,38 +222,86 @@ enum run_kind {
 	RUN_CHECK = RUN_QUICK | RUN_FULL,
 };
 
-struct node_facts {
+/* Whether the time of a report can be believed. Only runs of one kind can be put in order. */
+enum dating {
+	DATED_NOT,
+	DATED_AHEAD,
+	DATED_WELL,
+};
+
+/* What a check was told to judge by. */
+struct criteria {
+	bool strict;
+	double expect_gpus; /* 0 for any number */
+	double expect_nics;
+	struct list limits;   /* as typed */
+	struct run *baseline; /* NULL if there is none */
+	const char *baseline_file;
+};
+
+/* One report. */
+struct run {
 	enum run_kind kind;
 	const char *command;
-	const char *host;
+	const char *host_name;
 	const char *driver;
 	const char *version;
+	double started; /* in seconds since the epoch */
+	enum dating dating;
+	struct criteria criteria;
 	struct fact visible; /* GPUs, to CUDA */
 	struct fact on_bus;
-	bool narrowed;                 /* CUDA_VISIBLE_DEVICES or MIG may be hiding some */
-	const struct failure *failure; /* of the whole run, or NULL */
+	bool narrowed; /* CUDA_VISIBLE_DEVICES or MIG may be hiding some */
+	bool is_incomplete;
+	bool listens;            /* it is that of a listener of gpusol net */
+	struct failure *failure; /* of the whole run, or NULL */
 	const char *flaw;
 
 	struct gpu_facts *gpus;
 	size_t count;
-	struct pair_facts *pairs; /* of a full check: every ordered pair */
+	struct pair *pairs; /* every ordered pair, or none */
 	size_t pair_count;
-	struct port_facts *ports;
+	struct port *ports;
 	size_t port_count;
 	struct fact port_list; /* whether that is known, and whole */
+	struct rails rails;
+	struct session *sessions;
+	size_t session_count;
+	double rate_sum; /* tells a copy of a report from another of the same instant */
 
-	/* Its texts. Were each on the heap, they would scatter the JSON of the next reports. */
-	struct obstack *store;
+	/* Its places in the fleet. */
+	size_t number;
+	size_t host;
 };
 
-void node_free(struct node_facts *node);
+void run_free(struct run *run);
 
 /* NULL if no GPU has that index. */
-struct gpu_facts *node_gpu(const struct node_facts *node, double index);
+struct gpu_facts *run_gpu(const struct run *run, double index);
+
+/* NULL unless the run has pairs, and these are two of its GPUs. */
+struct pair *run_pair(const struct run *run, const struct gpu_facts *gpu,
+		      const struct gpu_facts *peer);
+
+/* The GPUs of the machine, as far as the report tells. */
+double run_gpu_total(const struct run *run);
+
+/* Whether it is certain that the first ran after the second. */
+bool run_is_later(const struct run *run, const struct run *than);
+
+/* Orders GPUs by model. MIG slices are of one model if they are of one size. */
+int model_order(const struct gpu_facts *a, const struct gpu_facts *b);
 
 /* What a report calls the fact, and the rows that have it. */
 const char *fact_key(enum fact_id id);
 enum rows fact_rows(enum fact_id id);
+
+/* What a baseline keeps of a GPU's rates. The last has no name. */
+extern const struct kept_rate {
+	const char *name;
+	const char *key; /* of its figure */
+	enum fact_id fact;
+} kept_rates[];
 
 static inline bool is_known(const struct gpu_facts *gpu, enum fact_id id)
 {
@@ -183,8 +319,8 @@ const struct failure *failure_from(const struct gpu_facts *gpu, enum error_sourc
 				   uint64_t code);
 const struct failure *failure_with(const struct gpu_facts *gpu, enum status status);
 
-/* The first that brought wrong bytes, or NULL. */
-const struct failure *failure_of_data(const struct gpu_facts *gpu);
+/* The first that brought wrong bytes, by a kernel of the user's or by anything else. Or NULL. */
+const struct failure *failure_of_data(const struct gpu_facts *gpu, bool own_kernel);
 
 /* The first that left something untested, or NULL. NVML's are not among those. */
 const struct failure *failure_of_test(const struct gpu_facts *gpu);
@@ -211,6 +347,3 @@ bool failure_shows(const struct failure *failure, unsigned what);
 
 /* Whether it is one of those that CUDA gives for broken hardware, or wrong data. */
 bool failure_is_fault(const struct failure *failure);
-
-/* The GPUs of the machine, as far as the report tells. */
-double node_gpu_total(const struct node_facts *node);

@@ -23,13 +23,13 @@ enum rows fact_rows(enum fact_id id)
 }
 
 /* How many rows of a kind a run that finishes leaves. A check has two rounds. */
-static size_t expected_rows(const struct node_facts *node, enum rows rows)
+static size_t expected_rows(const struct run *run, enum rows rows)
 {
 	if (rows == ROWS_ENTRY)
 		return 1;
 	if (rows == ROWS_REST)
-		return node->kind & RUN_CHECK ? 3 : node->kind == RUN_MEMORY ? 2 : 0;
-	if (!(node->kind & RUN_CHECK) || rows == ROWS_UPLOAD_TOGETHER || rows == ROWS_BURN_IN)
+		return run->kind & RUN_CHECK ? 3 : run->kind == RUN_MEMORY ? 2 : 0;
+	if (!(run->kind & RUN_CHECK) || rows == ROWS_UPLOAD_TOGETHER || rows == ROWS_BURN_IN)
 		return 0;
 	return rows == ROWS_ALONE ? 3 : 2;
 }
@@ -81,8 +81,9 @@ struct fact fold_rate(struct row_list rows, const char *key, size_t expected)
 			continue;
 		if (bytes > fact.bytes)
 			fact = (struct fact){ .bytes = bytes };
-		add_reading(&fact, &first, FOLD_RATE, gbps);
+		add_reading(&fact, &first, expected ? FOLD_RATE : FOLD_MOST, gbps);
 	}
+	fact.latest = expected ? fact.latest : fact.value;
 	fact.partial = expected && (fact.readings < expected || fact.readings < rows.count);
 	if (!rows.count && !expected)
 		fact.state = FACT_ABSENT;
@@ -93,7 +94,7 @@ static struct fact fold_readings(const struct decoder *decoder, size_t place,
 				 const struct origin *origin)
 {
 	struct row_list rows = decoder->rows[place][origin->rows];
-	size_t expected = expected_rows(decoder->node, origin->rows);
+	size_t expected = expected_rows(decoder->run, origin->rows);
 	double before = reading_in(decoder->rows[place][ROWS_ENTRY].items[0], origin->key);
 	struct fact fact = { 0 };
 	size_t lacking = 0;
@@ -123,11 +124,11 @@ void fold_facts(const struct decoder *decoder, size_t place)
 {
 	for (enum fact_id id = FACT_NONE + 1; id < FACT_COUNT; id++) {
 		const struct origin *origin = &origins[id];
-		struct fact *fact = &decoder->node->gpus[place].facts[id];
+		struct fact *fact = &decoder->run->gpus[place].facts[id];
 
 		if (origin->fold == FOLD_RATE)
 			*fact = fold_rate(decoder->rows[place][origin->rows], origin->key,
-					  expected_rows(decoder->node, origin->rows));
+					  expected_rows(decoder->run, origin->rows));
 		else if (origin->rows != ROWS_DERIVED)
 			*fact = fold_readings(decoder, place, origin);
 	}

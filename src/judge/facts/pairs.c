@@ -1,4 +1,4 @@
-/* The table "peer" of a full check, as a fact for each ordered pair. */
+/* The table "peer", as a fact for each ordered pair. */
 #include <math.h>
 #include <string.h>
 
@@ -14,23 +14,21 @@ static int gravity(const struct failure *failure)
 	return failure->status == STATUS_TIMEOUT ? 3 : failure->status == STATUS_SKIPPED ? 1 : 2;
 }
 
-static void take_failure(const struct decoder *decoder, struct pair_facts *pair, const json_t *row)
+static void take_failure(const struct decoder *decoder, struct pair *pair, const json_t *row)
 {
-	const struct failure *failure = decode_failure(decoder, row, get_text(row, "direction"));
+	struct failure failure = decode_failure(decoder, row, get_text(row, "direction"));
 
-	pair->hangs += failure->status == STATUS_TIMEOUT && failure->source == SOURCE_CUDA;
-	if (gravity(failure) > gravity(pair->failure))
-		pair->failure = failure;
+	pair->hangs += failure.status == STATUS_TIMEOUT && failure.source == SOURCE_CUDA;
+	if (gravity(&failure) <= gravity(pair->failure))
+		return;
+	free(pair->failure);
+	pair->failure = duplicate(&failure);
 }
 
-static void take_pushes(const struct decoder *decoder, struct pair_facts *pair,
-			struct row_list pushes)
+static void take_route(const struct decoder *decoder, struct pair *pair, const json_t *row)
 {
-	const json_t *row = pushes.count ? pushes.items[0] : NULL;
-
-	pair->push = fold_rate(pushes, "payload_gbps", 2);
-	pair->route = decoder_keep(decoder, get_text(row, "route"));
-	pair->junction = decoder_keep(decoder, get_text(row, "junction"));
+	pair->route = decode_text(decoder, row, "route");
+	pair->junction = decode_text(decoder, row, "junction");
 	pair->junction_depth = (double)get_integer(row, "junction_depth");
 	pair->nvlinks = (double)get_integer(row, "nvlinks");
 	pair->ceiling_gbps = fmax(get_number(row, "ceiling_gbps"), 0);
@@ -44,63 +42,57 @@ static void take_pushes(const struct decoder *decoder, struct pair_facts *pair,
 		pair->ceiling_gbps = pair->nvlinks * pair->gpu->profile->nvlink_gbps;
 }
 
-static void sum_up(struct node_facts *node, const struct pair_facts *pair)
+static void take_rows(const struct decoder *decoder, struct pair *pair, const json_t *rows)
 {
-	struct gpu_facts *gpu = &node->gpus[pair->gpu - node->gpus];
+	autofree const json_t **pushes = xcalloc(json_array_size(rows) + 1, sizeof(void *));
+	struct gpu_facts *gpu = &decoder->run->gpus[pair->gpu - decoder->run->gpus];
+	size_t count = 0;
 
+	json_each(row, rows) {
+		if (!row_is_ok(row))
+			take_failure(decoder, pair, row);
+		pair->pulled |= has_text(row, "direction", "pull");
+		if (has_text(row, "direction", "push") && has_text(row, "requested", "driver") &&
+		    !get_flag(row, "duplex"))
+			pushes[count++] = row;
+	}
+	pair->push = fold_rate((struct row_list){ pushes, count }, "payload_gbps",
+			       decoder->run->kind == RUN_FULL ? 2 : 0);
+	take_route(decoder, pair, count ? pushes[0] : json_array_get(rows, 0));
 	if (pair->push.value > value_of(gpu, FACT_BEST_PAIR))
 		gpu->facts[FACT_BEST_PAIR] = pair->push;
-	if (pair->failure && failure_is_fault(pair->failure)) {
-		gpu->faulty_pairs++;
-		node->gpus[pair->peer - node->gpus].faulty_pairs++;
-	}
-}
-
-/* The pairs of each GPU lie together, without the one with itself. */
-static size_t place_of(const struct node_facts *node, const struct gpu_facts *gpu,
-		       const struct gpu_facts *peer)
-{
-	return (size_t)(gpu - node->gpus) * (node->count - 1) + (size_t)(peer - node->gpus) -
-	       (peer > gpu);
 }
 
 void decode_pairs(const struct decoder *decoder)
 {
-	struct node_facts *node = decoder->node;
+	struct run *run = decoder->run;
 	const json_t *rows = report_rows(decoder->report, "peer");
 
-	node->pair_count = node->count ? node->count * (node->count - 1) : 0;
-	node->pairs = xcalloc(node->pair_count, sizeof(*node->pairs));
+	if (!run->count || (run->kind != RUN_FULL && !json_array_size(rows)))
+		return;
+	run->pair_count = run->count * (run->count - 1);
+	run->pairs = xcalloc(run->pair_count, sizeof(*run->pairs));
 
-	autofree struct row_list *pushes = xcalloc(node->pair_count, sizeof(*pushes));
+	autofree json_t **own = xcalloc(run->pair_count, sizeof(void *));
 
 	json_each(row, rows) {
-		const struct gpu_facts *gpu = node_gpu(node, get_number(row, "gpu"));
-		const struct gpu_facts *peer = node_gpu(node, get_number(row, "peer"));
+		const struct pair *pair = run_pair(run, run_gpu(run, get_number(row, "gpu")),
+						   run_gpu(run, get_number(row, "peer")));
 
-		if (!gpu || !peer || gpu == peer)
-			continue;
-
-		size_t place = place_of(node, gpu, peer);
-
-		if (!row_is_ok(row))
-			take_failure(decoder, &node->pairs[place], row);
-		node->pairs[place].pulled |= has_text(row, "direction", "pull");
-		if (!has_text(row, "direction", "push") || !has_text(row, "requested", "driver"))
-			continue;
-		pushes[place].items =
-			array_grow(pushes[place].items, pushes[place].count, sizeof(void *));
-		pushes[place].items[pushes[place].count++] = row;
+		if (pair && !own[pair - run->pairs])
+			own[pair - run->pairs] = json_array();
+		if (pair)
+			json_array_append(own[pair - run->pairs], row);
 	}
-	for (size_t i = 0; i < node->pair_count; i++) {
-		struct pair_facts *pair = &node->pairs[i];
-		size_t own = i / (node->count - 1);
-		size_t other = i % (node->count - 1);
+	for (size_t i = 0; i < run->count * run->count; i++) {
+		const struct gpu_facts *gpu = &run->gpus[i / run->count];
+		const struct gpu_facts *peer = &run->gpus[i % run->count];
+		struct pair *pair = run_pair(run, gpu, peer);
 
-		pair->gpu = &node->gpus[own];
-		pair->peer = &node->gpus[other + (other >= own)];
-		take_pushes(decoder, pair, pushes[i]);
-		sum_up(node, pair);
-		free(pushes[i].items);
+		if (!pair)
+			continue;
+		*pair = (struct pair){ .gpu = gpu, .peer = peer };
+		take_rows(decoder, pair, own[pair - run->pairs]);
+		json_decref(own[pair - run->pairs]);
 	}
 }

@@ -39,7 +39,7 @@ static enum port_state state_of(const json_t *row)
 }
 
 /* The counters are narrow, and stay at their tops until they are reset. The widest come first. */
-static void find_full_counter(struct port_facts *port, const json_t *counters)
+static void find_full_counter(struct port *port, const json_t *counters)
 {
 	static const struct {
 		const char *name;
@@ -58,7 +58,7 @@ static void find_full_counter(struct port_facts *port, const json_t *counters)
 		if (get_number(counters, tops[i].name) != tops[i].top)
 			continue;
 		port->full_counter = tops[i].name;
-		port->fills_soon = tops[i].top == 15;
+		port->fills_soon = tops[i].top < 65535;
 	}
 }
 
@@ -75,7 +75,7 @@ static bool manages_switches(const json_t *rows, const json_t *row)
 	return false;
 }
 
-bool ports_are_alike(const struct port_facts *a, const struct port_facts *b, bool leniently)
+bool ports_are_alike(const struct port *a, const struct port *b, bool leniently)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(a->kind); i++)
 		if (strcmp(a->kind[i], b->kind[i]) != 0 &&
@@ -85,16 +85,16 @@ bool ports_are_alike(const struct port_facts *a, const struct port_facts *b, boo
 }
 
 /* Of the kind that carries the most, the port that is nearest to a GPU. NULL if there is none. */
-static const struct port_facts *find_first_rail(const struct node_facts *node)
+static const struct port *find_first_rail(const struct run *run)
 {
-	const struct port_facts *first = NULL;
+	const struct port *first = NULL;
 	double most = 0;
 
-	array_each(port, node->ports, node->port_count) {
+	array_each(port, run->ports, run->port_count) {
 		double gbit = 1;
 		double count = 0;
 
-		array_each(other, node->ports, node->port_count) {
+		array_each(other, run->ports, run->port_count) {
 			if (!ports_are_alike(port, other, false))
 				continue;
 			gbit = fmax(gbit, other->state == PORT_ACTIVE ? other->gbit : 0);
@@ -112,14 +112,13 @@ static const struct port_facts *find_first_rail(const struct node_facts *node)
 }
 
 /* A rail lies beside one GPU or two. One of another make serves a GPU that the rest do not. */
-static bool is_rail(const struct node_facts *node, const struct port_facts *first,
-		    const struct port_facts *port)
+static bool is_rail(const struct run *run, const struct port *first, const struct port *port)
 {
 	if (!first || (first->near_gpus && port->near_gpus > MAX(first->near_gpus, 2)))
 		return false;
 	if (ports_are_alike(port, first, true))
 		return true;
-	array_each(other, node->ports, node->port_count)
+	array_each(other, run->ports, run->port_count)
 		if (ports_are_alike(other, first, false) && other->near_gpu == port->near_gpu)
 			return false;
 	return port->near_gpus && !port->manages_switches && port->gbit >= first->gbit &&
@@ -128,29 +127,29 @@ static bool is_rail(const struct node_facts *node, const struct port_facts *firs
 
 void decode_ports(const struct decoder *decoder)
 {
-	struct node_facts *node = decoder->node;
+	struct run *run = decoder->run;
 	const json_t *rows = report_rows(decoder->report, "nic");
 
 	if (json_array_size(rows) > PORT_LIMIT) {
-		node->flaw = "it has more network ports than gpusol can judge";
+		run->flaw = "it has more network ports than gpusol can judge";
 		rows = NULL;
 	}
-	node->port_list.state = (unsigned char)(rows ? FACT_KNOWN : state_without(decoder, "nic"));
-	node->port_count = json_array_size(rows);
-	node->ports = xcalloc(node->port_count, sizeof(*node->ports));
+	run->port_list.state = (unsigned char)(rows ? FACT_KNOWN : state_without(decoder, "nic"));
+	run->port_count = json_array_size(rows);
+	run->ports = xcalloc(run->port_count, sizeof(*run->ports));
 	json_each(row, rows) {
 		autofree char *name =
 			xasprintf("%.64s/%g", get_text(row, "name"), get_number(row, "port"));
 
-		node->port_list.partial |= has_hole(row);
-		node->ports[row_index] = (struct port_facts){
-			.name = decoder_keep(decoder, name),
-			.kind = { decoder_keep(decoder, get_text(row, "link_layer")),
-				  decoder_keep(decoder, get_text(row, "model")),
-				  decoder_keep(decoder, get_text(row, "board")) },
-			.firmware = decoder_keep(decoder, get_text(row, "firmware")),
-			.state_name = decoder_keep(decoder, get_text(row, "state")),
-			.rising = decoder_keep(decoder, get_text(row, "rising")),
+		run->port_list.partial |= has_hole(row);
+		run->ports[row_index] = (struct port){
+			.name = store_copy(decoder->store, name),
+			.kind = { decode_text(decoder, row, "link_layer"),
+				  decode_text(decoder, row, "model"),
+				  decode_text(decoder, row, "board") },
+			.firmware = decode_text(decoder, row, "firmware"),
+			.state_name = decode_text(decoder, row, "state"),
+			.rising = decode_text(decoder, row, "rising"),
 			.state = state_of(row),
 			.gbit = fmax(get_number(row, "rate_gbit"), 0),
 			.pcie_gbps = fmax(get_number(row, "pcie_gbps"), 0),
@@ -161,11 +160,15 @@ void decode_ports(const struct decoder *decoder)
 			.near_gpus = json_array_size(get(row, "gpus")),
 			.near_gpu = json_number_value(json_array_get(get(row, "gpus"), 0)),
 		};
-		find_full_counter(&node->ports[row_index], get(row, "counters"));
+		find_full_counter(&run->ports[row_index], get(row, "counters"));
 	}
 
-	const struct port_facts *first = find_first_rail(node);
+	const struct port *first = find_first_rail(run);
 
-	array_each(port, node->ports, node->port_count)
-		port->is_rail = is_rail(node, first, port);
+	array_each(port, run->ports, run->port_count) {
+		port->is_rail = is_rail(run, first, port);
+		if (port->is_rail && port->state == PORT_ACTIVE)
+			run->rails = (struct rails){ run->rails.count + 1,
+						     fmax(run->rails.gbit, port->gbit) };
+	}
 }

@@ -85,6 +85,25 @@ void diagnose_device(const struct gpu_facts *gpu, struct answer *answer)
 		because(answer, CAUSE_SLOW_MEMORY, "its clock could not be read");
 }
 
+void diagnose_clock(const struct gpu_facts *gpu, struct answer *answer)
+{
+	diagnose_device(gpu, answer);
+	if (answer->cause == CAUSE_SLOW_MEMORY)
+		because(answer, CAUSE_LOW_CLOCK, "NVML gives no reason");
+}
+
+void diagnose_arithmetic(struct answer *answer)
+{
+	because(answer, CAUSE_BAD_SM, "the work in each clock does not depend on heat or power");
+}
+
+const char *unless_not_measured(const struct subject *subject)
+{
+	return subject->run->kind & RUN_CHECK || is_known(subject->gpu, subject->rule->needs[0])
+		       ? NULL
+		       : "this run did not measure it";
+}
+
 void diagnose_link(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;

@@ -67,11 +67,11 @@ static void assess_other(struct gpu_facts *gpu)
 			 value_of(gpu, FACT_LOAD_BEFORE));
 }
 
-void busy_assess(struct node_facts *node, const struct limits *limits)
+void busy_assess(struct run *run, const struct limits *limits)
 {
 	struct limit limit = busy_limit(limits);
 
-	array_each(gpu, node->gpus, node->count) {
+	array_each(gpu, run->gpus, run->count) {
 		gpu->busy[0] = '\0';
 		gpu->seen_idle = limit_is_off(limit);
 		if (limit_is_off(limit))
@@ -83,7 +83,7 @@ void busy_assess(struct node_facts *node, const struct limits *limits)
 		else if (busy_from_start(gpu, limits))
 			snprintf(gpu->busy, sizeof(gpu->busy),
 				 "NVML listed another process on it before the run");
-		else if (node->kind & RUN_CHECK)
+		else if (run->kind & RUN_CHECK)
 			assess_check(gpu, limit);
 		else
 			assess_other(gpu);

@@ -109,6 +109,17 @@ int limits_parse(struct limits *limits, const char *text, struct error *err)
 	return 0;
 }
 
+int limits_of_run(struct limits *limits, const struct run *run, struct error *err)
+{
+	struct error flaw = { 0 };
+
+	array_each(text, run->criteria.limits.items, run->criteria.limits.count)
+		if (limits_parse(limits, *text, &flaw) < 0)
+			return fail(err, STATUS_USAGE, "a limit in the report is wrong: %s",
+				    flaw.text);
+	return 0;
+}
+
 struct limit limits_given(const struct limits *limits, const char *item)
 {
 	return limits->items[rule_named(item) - rules];
@@ -129,7 +140,7 @@ bool rule_is_off(const struct rule *rule, const struct limits *limits)
 
 static void apply(struct limit *limit, const struct subject *subject, struct bounds bounds)
 {
-	if ((bounds.when || bounds.of || bounds.floors) && !subject->node)
+	if ((bounds.when || bounds.of || bounds.floors) && !subject->run)
 		return;
 
 	double scale = bounds.of ? bounds.of(subject) : 1;
@@ -156,8 +167,8 @@ struct limit limit_for(const struct subject *subject)
 	const struct rule *rule = subject->rule;
 	struct limit limit = { .sense = rule->sense };
 
-	if (subject->criteria && subject->criteria->limits.items[rule - rules].given)
-		return subject->criteria->limits.items[rule - rules];
+	if (subject->limits && subject->limits->items[rule - rules].given)
+		return subject->limits->items[rule - rules];
 	for (size_t i = 0; i < BOUNDS_LIMIT; i++)
 		apply(&limit, subject, rule->bounds[i]);
 	apply(&limit, subject, (struct bounds){ .warn = NAN, .fail = NAN });

@@ -4,12 +4,10 @@
  */
 #pragma once
 
-#include "base/error.h"
-#include "judge/facts/facts.h"
+#include "judge/fleet/fleet.h"
 #include "judge/rules/cause.h"
-#include "judge/rules/verdict.h"
 
-#define RULE_LIMIT 72
+#define RULE_LIMIT 80
 #define NEEDS_LIMIT 6
 #define BOUNDS_LIMIT 5
 
@@ -32,27 +30,40 @@ struct limits {
 	struct limit items[RULE_LIMIT];
 };
 
-/* What a report is judged by. */
-struct criteria {
-	bool strict;
-	double expect_gpus; /* 0 for any number */
-	double expect_nics;
-	struct limits limits;
-	const char *baseline_file;
-	bool has_baseline;
-	struct node_facts baseline;
+/* The same engine serves all three, with different rules switched on. */
+enum purpose {
+	FOR_CHECK,
+	FOR_FLEET,
+	FOR_CLOSING, /* the last words of a measuring command */
 };
 
-/* What a rule is asked about. `gpu` is NULL for the node, and the one that works for a pair. */
+/* One figure that a rate is held to. */
+struct standard {
+	double value;
+	double noise_pct; /* NAN if unknown */
+	enum basis basis;
+	bool top; /* it is what the best reach, not what is usual */
+};
+
+/* What a rule is asked about. What it is not about is NULL. */
 struct subject {
 	const struct rule *rule;
-	const struct criteria *criteria;
-	const struct node_facts *node;
-	const struct gpu_facts *gpu;
-	const struct pair_facts *pair;
-	const struct port_facts *port;
-	bool others_may_run; /* some GPU of the machine was busy, or not in the run */
-	struct limit limit;  /* in force */
+	enum purpose purpose;
+	const struct limits *limits;
+	bool strict;
+	struct limit limit; /* in force */
+
+	const struct fleet *fleet;
+	const struct host *host;
+	const struct card *card;
+	const struct net_link *link;
+	const struct run *run;
+	const struct gpu_facts *gpu; /* of a pair, the one that does the work */
+	const struct pair *pair;
+	const struct port *port;
+	const struct rate *rate;
+	struct standard standard; /* for that rate */
+	bool others_may_run;      /* some GPU of the machine was busy, or not in the run */
 };
 
 /* Of a fault that is there or not, and has no figure. */
@@ -74,7 +85,6 @@ struct answer {
 	enum cause cause;
 	uint64_t code; /* such as the number of an error: it parts findings of one cause */
 	char evidence[1024];
-	const struct gpu_facts *partner; /* a second GPU that it takes to show the fault */
 };
 
 typedef void rule_fn(const struct subject *subject, struct answer *answer);
@@ -98,8 +108,19 @@ struct bounds {
 enum subject_kind {
 	OF_GPU = 1,
 	OF_NODE = 2,
-	OF_PAIR = 4, /* the engine lays each bad pair to one of its ends */
-	OF_PORT = 8, /* the node gets the verdict of its worst */
+	OF_PAIR = 4,  /* the engine lays each bad pair to one of its ends */
+	OF_PORT = 8,  /* the node gets the verdict of its worst */
+	OF_LINK = 16, /* between two nodes */
+	OF_HOST = 32, /* with all of its runs; like the next, only in a fleet */
+	OF_CARD = 64,
+};
+
+/* Which measuring commands end with a rule's finding. */
+enum closing {
+	CLOSES_NOTHING,
+	CLOSES_ALL,
+	CLOSES_AS_REMARK,    /* all, but at most with a warning */
+	CLOSES_HEALTH_TESTS, /* memory and compute */
 };
 
 /* What --limit may do to a rule. */
@@ -115,7 +136,10 @@ struct rule {
 	const char *meaning; /* of its value, for someone who has not read the manual */
 	const char *part;    /* of the machine, which counts as tested if this was; may be absent */
 	unsigned subjects;
-	unsigned runs; /* of enum run_kind */
+	unsigned rates;  /* of enum rate_kind: each such rate is a subject too */
+	bool looks_back; /* it holds those to their card's past, not to other GPUs */
+	unsigned runs;   /* of enum run_kind */
+	enum closing closes;
 	/* It does not apply if one of these is absent, and is unknown if one is missing. */
 	enum fact_id needs[NEEDS_LIMIT];
 	/* These may be absent. If one is missing it can still find a fault, but cannot pass. */
@@ -125,7 +149,8 @@ struct rule {
 	bool timed;
 	/* A longer run gives it more to find, so a shorter one does not clear its fault. */
 	bool thorough;
-	bool alone; /* its fault shows without the other GPUs */
+	bool lasting; /* no later run clears its failure: only an operator does */
+	bool alone;   /* its fault shows without the other GPUs */
 
 	struct bounds bounds[BOUNDS_LIMIT];
 	enum sense sense;
@@ -141,6 +166,7 @@ struct rule {
 
 /* In the order of the report. The last has no name. */
 extern const struct rule rules[];
+extern const size_t rule_count;
 
 /* Whether its fault may show only under a long load. */
 bool rule_needs_time(const struct rule *rule);

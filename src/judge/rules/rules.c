@@ -23,32 +23,51 @@
 #define TIMED(item, function) RULE(item, RUN_CHECK, function), .timed = true
 #define LOADED(item, function) TIMED(item, function), .alone = true
 #define COMPUTE(item, function) RULE(item, RUN_FULL, function), .timed = true
+/* A floor that also holds for the rates of a measuring command. */
+#define FLOOR(item, kinds, function) \
+	RULE(item, (kinds) | RUN_OTHER, function), .timed = true, .closes = CLOSES_AS_REMARK
 #define BURN_IN(item, function) \
 	RULE(item, RUN_FULL, function), .thorough = true, .unless = unless_no_burn_in
-#define PORTS(item, kind, function) \
-	.name = (item), .subjects = (kind), .runs = RUN_CHECK, .judge = (function), \
+#define PORTS(item, kind, kinds, function) \
+	.name = (item), .subjects = (kind), .runs = (kinds), .judge = (function), \
 	.needs_ports = true, .unless = unless_no_ports
 
-#define MEMORY_RATE(member) UNDER(ONLY_WARNS(is_capped_at_full_load), PROFILE(member)), .unit = "%"
+#define MEMORY_RATE(member) UNDER(ONLY_WARNS(is_capped_at_full_load), PROFILE(member)), \
+	.unit = "%", .alone = true, .unless = unless_not_measured
 /* Sound virtual hosts get 40% of a link. Healthy ones get 66% of NVLink-C2C. */
 #define LINK_RATE \
 	UNDER(ONLY_WARNS(may_be_encrypted), WHEN(is_host_at_fault, 0, 15), WHEN(has_c2c, 55, 40), \
 	      PROFILE(link), AT(76, 60)), \
-	.unit = "%", .uses = { FACT_LINK_GBPS }, .unless = unless_confidential
-#define LIKE_MEMORY FROM(ONLY_WARNS(is_capped_at_full_load), AT(2, 5)), .unit = "% below"
-#define LIKE_LINK FROM(AT(10, 25)), .unit = "% below"
-#define DEVICE_RATES { FACT_COPY, FACT_READ, FACT_WRITE }
-#define LINK_RATES { FACT_UPLOAD, FACT_DOWNLOAD }
+	.unit = "%", .uses = { FACT_LINK_GBPS }, .unless = unless_not_the_link
+
+/* The same limits hold a rate to other GPUs of its model, and to its own past. */
+#define AGAINST(item, kinds) \
+	.name = (item), .rates = (kinds), .runs = ALWAYS, .timed = true, .unit = "% below"
+#define LIKE(item, kinds) AGAINST(item, kinds), .judge = judge_against
+#define PAST(item, kinds) \
+	AGAINST(item, kinds), .subjects = OF_GPU, .looks_back = true, .judge = judge_against_past, \
+	.unless = unless_no_baseline
+#define OF_MEMORY \
+	FROM(ONLY_WARNS(is_capped_at_full_load), ONLY_WARNS(is_slice), ONLY_WARNS(may_be_the_driver), \
+	     AT(2, 5))
+#define OF_LINKS FROM(ONLY_WARNS(is_slice), ONLY_WARNS(may_be_the_host), AT(10, 25))
+#define OF_COMPUTE FROM(ONLY_WARNS(may_be_the_compiler), AT(2, 5))
+#define OF_CLOCKS \
+	FROM(WHEN(is_of_heavy_load, 25, NONE), WHEN(draws_full_power, 40, NONE), \
+	     WHEN(is_capped, 25, NONE), AT(15, NONE)), .freedom = ADVISORY, .follows = "sm-clock"
+#define NET(item, function) .name = (item), .subjects = OF_LINK, .runs = RUN_OTHER, .judge = (function)
 
 const struct rule rules[] = {
 	{ "driver", .subjects = OF_NODE, .runs = RUN_CHECK, .judge = judge_driver, .freedom = FIXED,
 	  .meaning = "The driver starts" },
-	{ "gpus", .subjects = OF_NODE, .runs = RUN_CHECK, .judge = judge_count,
+	{ "gpus", .subjects = OF_NODE | OF_HOST, .runs = RUN_CHECK, .judge = judge_count,
 	  UNDER(TIMES(expected_gpus, NONE, 1), TIMES(gpus_on_bus, 1, NONE)), .freedom = WAIVABLE,
 	  .option = "--expect-gpus", .meaning = "GPUs that CUDA shows" },
 	{ "tested", .subjects = OF_NODE | OF_GPU, .runs = ALWAYS, .judge = judge_tested,
-	  .freedom = FIXED, .thorough = true, .alone = true, .meaning = "Every step finished" },
+	  .freedom = FIXED, .thorough = true, .alone = true, .closes = CLOSES_ALL,
+	  .meaning = "Every step finished" },
 	{ ALONE("responding", ALWAYS, judge_responding), .freedom = FIXED, .thorough = true,
+	  .closes = CLOSES_HEALTH_TESTS,
 	  .meaning = "Not lost, hung or faulting" },
 	/* A context alone takes more than this on a data-centre GPU. */
 	{ ALONE("busy", ALWAYS, judge_busy), FROM(AT(NONE, 256)), .unit = "MiB",
@@ -56,19 +75,27 @@ const struct rule rules[] = {
 	{ ALONE("sensors", RUN_CHECK, judge_sensors), .freedom = WAIVABLE,
 	  .meaning = "Sensors can be read" },
 	{ ALONE("recovery", ALWAYS, judge_recovery), .freedom = WAIVABLE, .needs = { FACT_RECOVERY },
+	  .closes = CLOSES_HEALTH_TESTS,
 	  .meaning = "No reset is asked for" },
 	{ ALONE("xid", RUN_CHECK | RUN_MEMORY, judge_xid), .freedom = WAIVABLE, .thorough = true,
 	  .uses = { FACT_XIDS_WATCHED, FACT_GRAVEST_XID },
+	  .closes = CLOSES_HEALTH_TESTS, .lasting = true,
 	  .meaning = "No hardware Xid in the run", .part = "Xids" },
 
-	{ ALONE("data", ALWAYS, judge_data), FROM(AT(NONE, 1)), .freedom = FIXED, .thorough = true,
+	{ "data", .subjects = OF_GPU | OF_PAIR, .runs = ALWAYS, .judge = judge_data, .alone = true,
+	  FROM(AT(NONE, 1)), .freedom = FIXED, .thorough = true,
 	  .uses = { FACT_WRONG_BYTES, FACT_MEMORY_BYTES },
+	  .unless = unless_sound_pair, .closes = CLOSES_ALL, .lasting = true,
 	  .meaning = "Wrong bytes", .part = "whole memory" },
+	{ ALONE("own-kernel", RUN_OTHER, judge_own_kernel), .freedom = FIXED, .closes = CLOSES_ALL,
+	  .meaning = "The user's kernel is right" },
 	{ ALONE("ecc", ALWAYS, judge_ecc), FROM(AT(NONE, 1)), .thorough = true,
 	  .uses = { FACT_ECC_ERRORS, FACT_BURN_IN_ECC },
+	  .closes = CLOSES_HEALTH_TESTS, .lasting = true,
 	  .meaning = "Uncorrectable ECC errors", .part = "ECC" },
 	{ ALONE("row-remap", ALWAYS, judge_remap), .freedom = WAIVABLE,
 	  .uses = { FACT_REMAP_FAILED, FACT_REMAP_PENDING, FACT_RETIRE_PENDING },
+	  .closes = CLOSES_HEALTH_TESTS,
 	  .meaning = "No remap failed or pending" },
 	{ ALONE("repair", RUN_CHECK, judge_repair), .freedom = WAIVABLE,
 	  .uses = { FACT_SRAM_EXCEEDED, FACT_UNREPAIRABLE, FACT_REPAIR_PENDING },
@@ -77,33 +104,39 @@ const struct rule rules[] = {
 	  FROM(WHEN(has_spent_bank, 1, NONE), AT(16, NONE)),
 	  .uses = { FACT_REMAPPED_SINGLE, FACT_REMAPPED_DOUBLE, FACT_RETIRED_SINGLE,
 		    FACT_RETIRED_DOUBLE, FACT_SPENT_BANKS },
+	  .closes = CLOSES_HEALTH_TESTS,
 	  .meaning = "Rows of memory replaced" },
 	{ ALONE("ecc-corrected", RUN_CHECK | RUN_MEMORY, judge_corrected), FROM(AT(100, NONE)),
 	  .freedom = ADVISORY, .needs = { FACT_NEW_CORRECTED }, .uses = { FACT_BURN_IN_CORRECTED },
+	  .closes = CLOSES_HEALTH_TESTS,
 	  .meaning = "New corrected ECC errors" },
 	{ RULE("ecc-mode", ALWAYS, judge_ecc_mode), .freedom = WAIVABLE, .needs = { FACT_ECC_ON },
+	  .closes = CLOSES_HEALTH_TESTS,
 	  .meaning = "ECC is on where it should be" },
 	{ RULE("sm-count", ALWAYS, judge_sm_count), UNDER(TIMES(expected_sms, 1, NONE)),
-	  .freedom = ADVISORY, .needs = { FACT_SM_COUNT }, .meaning = "SMs" },
+	  .freedom = ADVISORY, .needs = { FACT_SM_COUNT }, .closes = CLOSES_HEALTH_TESTS,
+	  .meaning = "SMs" },
 
-	{ LOADED("copy", judge_rate), MEMORY_RATE(copy), .needs = { FACT_COPY, FACT_RATED_GBPS },
+	{ FLOOR("copy", RUN_CHECK, judge_rate), MEMORY_RATE(copy), .needs = { FACT_COPY, FACT_RATED_GBPS },
 	  .meaning = "Copy, of the rated peak", .part = "memory rates" },
-	{ LOADED("read", judge_rate), MEMORY_RATE(read), .needs = { FACT_READ, FACT_RATED_GBPS },
+	{ FLOOR("read", RUN_CHECK, judge_rate), MEMORY_RATE(read), .needs = { FACT_READ, FACT_RATED_GBPS },
 	  .meaning = "Read, of the rated peak" },
-	{ LOADED("write", judge_rate), MEMORY_RATE(write), .needs = { FACT_WRITE, FACT_RATED_GBPS },
+	{ FLOOR("write", RUN_CHECK, judge_rate), MEMORY_RATE(write), .needs = { FACT_WRITE, FACT_RATED_GBPS },
 	  .meaning = "Write, of the rated peak" },
 	{ LOADED("driver-copy", judge_driver_copy), UNDER(PROFILE(driver_copy)), .freedom = ADVISORY,
 	  .unit = "x", .needs = { FACT_DRIVER_COPY, FACT_COPY },
 	  .meaning = "Driver's copy against a kernel" },
-	{ ALONE("region", RUN_FULL, judge_region), .timed = true, FROM(AT(10, 25)), .unit = "% below",
+	{ ALONE("region", RUN_FULL | RUN_MEMORY, judge_region), .timed = true, FROM(AT(10, 25)),
+	  .unit = "% below", .unless = unless_not_measured, .closes = CLOSES_AS_REMARK,
 	  .needs = { FACT_SLOWEST_REGION, FACT_MEDIAN_REGION },
 	  .meaning = "Slowest region of memory" },
 
 	{ ALONE("arithmetic", RUN_FULL | RUN_OTHER, judge_arithmetic), FROM(AT(NONE, 1)),
 	  .freedom = FIXED, .uses = { FACT_TESTED_SMS }, .thorough = true,
+	  .closes = CLOSES_ALL, .lasting = true,
 	  .meaning = "Wrong results", .part = "arithmetic" },
-	{ COMPUTE("slow-sm", judge_slow_sm), .alone = true, FROM(AT(3, 25)), .unit = "%",
-	  .needs = { FACT_SLOWEST_SM_PCT }, .meaning = "Slowest SM's extra time" },
+	{ FLOOR("slow-sm", RUN_FULL, judge_slow_sm), .alone = true, FROM(AT(3, 25)), .unit = "%",
+	  .needs = { FACT_SLOWEST_SM_PCT }, .unless = unless_not_measured, .meaning = "Slowest SM's extra time" },
 	/* Only where we have measured a healthy card is it known that our kernels reach its peak. */
 	{ COMPUTE("compute", judge_compute_rate), .alone = true, .unit = "%",
 	  UNDER(WHEN(is_calibrated, 94, 85), { .warn = 50, .fail = 35, .uncalibrated = true }),
@@ -112,7 +145,7 @@ const struct rule rules[] = {
 	{ COMPUTE("compute-fma", judge_compute_rate), .alone = true, UNDER(AT(45, 35)), .unit = "%",
 	  .follows = "compute", .needs = { FACT_FMA_PCT }, .meaning = "fp32 and fp64, of their peak" },
 	{ COMPUTE("compute-clock", judge_compute_clock), .freedom = ADVISORY, .unit = "%",
-	  UNDER(TIMES(sibling_compute_clock, 1, NONE), AT(25, NONE)), .thorough = true,
+	  UNDER(AT(25, NONE)), .thorough = true,
 	  .needs = { FACT_COMPUTE_CLOCK }, .uses = { FACT_MAX_SM_CLOCK },
 	  .meaning = "SM clock in arithmetic" },
 	{ BURN_IN("burn-in", judge_burn_in), .timed = true, .unit = "% below",
@@ -137,6 +170,7 @@ const struct rule rules[] = {
 	/* A window of a burn-in can last minutes, in which a sound card never slows down. */
 	{ RULE("slowdown", RUN_CHECK | RUN_MEMORY, judge_slowdown), .timed = true, .unit = "%",
 	  FROM(WHEN(had_burn_in, 1, 75), AT(30, 75)), .needs = { FACT_SLOWDOWN },
+	  .closes = CLOSES_HEALTH_TESTS,
 	  .meaning = "Time spent throttled" },
 	{ TIMED("temperature", judge_heat), .freedom = ADVISORY, .unit = "C",
 	  FROM(TIMES(hottest_gpu, 1, NONE), AT(88, NONE)), .needs = { FACT_TEMPERATURE },
@@ -153,22 +187,24 @@ const struct rule rules[] = {
 	  .meaning = "Power drawn, if capped" },
 	/* A small card that draws all that it may is meant to drop its clock far. */
 	{ TIMED("sm-clock", judge_sm_clock), .unit = "%",
-	  UNDER(TIMES(sibling_sm_clock, 1, 0), WHEN(draws_full_power, 30, NONE),
+	  UNDER(WHEN(draws_full_power, 30, NONE),
 		ONLY_WARNS(is_capped_at_full_load), WHEN(is_capped, 60, 30), AT(75, 30)),
 	  .needs = { FACT_SM_CLOCK }, .uses = { FACT_MAX_SM_CLOCK },
 	  .meaning = "SM clock, of its highest" },
 
-	{ TIMED("pcie-speed", judge_pcie_speed), .unit = "Gen", .prefix = "Gen",
+	{ FLOOR("pcie-speed", RUN_CHECK, judge_pcie_speed), .unit = "Gen", .prefix = "Gen",
 	  UNDER(TIMES(lost_speed, 0, 1), TIMES(card_speed, 1, 0)),
-	  .needs = { FACT_SPEED, FACT_PATH_SPEED }, .meaning = "PCIe speed under load" },
-	{ TIMED("pcie-width", judge_pcie_width), .unit = "lanes", .prefix = "x",
+	  .needs = { FACT_SPEED, FACT_PATH_SPEED }, .unless = unless_not_measured,
+	  .meaning = "PCIe speed under load" },
+	{ FLOOR("pcie-width", RUN_CHECK, judge_pcie_width), .unit = "lanes", .prefix = "x",
 	  UNDER(ONLY_WARNS(may_have_half_a_slot), TIMES(lost_width, 0, 1), TIMES(card_width, 1, 0)),
-	  .needs = { FACT_WIDTH, FACT_PATH_WIDTH }, .meaning = "PCIe width under load" },
+	  .needs = { FACT_WIDTH, FACT_PATH_WIDTH }, .unless = unless_not_measured,
+	  .meaning = "PCIe width under load" },
 	{ ALONE("pcie-replays", RUN_CHECK, judge_replays), FROM(AT(1, NONE)), .freedom = ADVISORY,
 	  .needs = { FACT_NEW_REPLAYS }, .meaning = "New PCIe replays" },
-	{ TIMED("upload", judge_transfer), LINK_RATE, .needs = { FACT_UPLOAD },
+	{ FLOOR("upload", RUN_CHECK, judge_transfer), LINK_RATE, .needs = { FACT_UPLOAD },
 	  .meaning = "Upload, of the link", .part = "host link" },
-	{ TIMED("download", judge_transfer), LINK_RATE, .needs = { FACT_DOWNLOAD },
+	{ FLOOR("download", RUN_CHECK, judge_transfer), LINK_RATE, .needs = { FACT_DOWNLOAD },
 	  .meaning = "Download, of the link" },
 
 	{ TIMED("nvlinks", judge_nvlinks),
@@ -179,8 +215,9 @@ const struct rule rules[] = {
 	  .freedom = ADVISORY, .needs = { FACT_NEW_LINK_ERRORS }, .meaning = "New NVLink errors" },
 	{ LOADED("fabric", judge_fabric), .freedom = WAIVABLE,
 	  .needs = { FACT_FABRIC_STATE, FACT_FABRIC_STATUS }, .meaning = "Registered with the fabric" },
-	{ "peer", .subjects = OF_PAIR, .runs = RUN_FULL, .judge = judge_pair, .timed = true,
-	  FROM(ONLY_WARNS(has_doubtful_route), AT(10, 25)), .unit = "% below",
+	{ "peer", .subjects = OF_PAIR, .runs = RUN_FULL | RUN_OTHER, .judge = judge_pair, .timed = true,
+	  FROM(ONLY_WARNS(has_doubtful_route), ONLY_WARNS(may_be_the_host), AT(10, 25)),
+	  .rates = RATE_PEER, .unit = "% below", .unless = unless_not_checked, .closes = CLOSES_AS_REMARK,
 	  .meaning = "Slowest pair of GPUs" },
 	/* Between the sockets, PCIe has no floor: some hosts are slow there by design. */
 	{ "peer-rate", .subjects = OF_PAIR, .runs = RUN_FULL, .judge = judge_pair_rate, .timed = true,
@@ -188,32 +225,49 @@ const struct rule rules[] = {
 		{ .warn = 55, .fail = 30, .uncalibrated = true }),
 	  .unit = "%", .follows = "peer", .meaning = "Slowest pair, of its links", .part = "peers" },
 
-	{ TIMED("like-memory", judge_against_node), LIKE_MEMORY, .needs = DEVICE_RATES,
-	  .unless = unless_alone, .meaning = "Memory against other GPUs" },
-	{ TIMED("like-link", judge_against_node), LIKE_LINK, .needs = LINK_RATES,
-	  .unless = unless_alone, .meaning = "Host link against other GPUs" },
-	{ COMPUTE("like-compute", judge_like_compute), FROM(AT(2, 5)), .unit = "% below",
-	  .needs = { FACT_TESTED_SMS }, .unless = unless_alone,
-	  .meaning = "Arithmetic against other GPUs" },
-	{ TIMED("uplink", judge_uplink), FROM(AT(25, NONE)), .freedom = ADVISORY, .unit = "% below",
-	  .needs = { FACT_UPLOAD_TOGETHER, FACT_UPLOAD }, .unless = unless_alone,
-	  .meaning = "Upload when all GPUs do" },
-	{ LOADED("baseline-memory", judge_against_baseline), LIKE_MEMORY, .needs = DEVICE_RATES,
-	  .unless = unless_no_baseline, .meaning = "Memory against the baseline" },
-	{ TIMED("baseline-link", judge_against_baseline), LIKE_LINK, .needs = LINK_RATES,
-	  .unless = unless_no_baseline, .meaning = "Host link against the baseline" },
+	{ LIKE("like-memory", RATE_MEMORY), OF_MEMORY, .meaning = "Memory against other GPUs" },
+	{ LIKE("like-link", RATE_LINK), OF_LINKS, .subjects = OF_LINK,
+	  .meaning = "Host link against other GPUs" },
+	{ LIKE("like-compute", RATE_COMPUTE), OF_COMPUTE, .meaning = "Arithmetic against other GPUs" },
+	{ LIKE("like-clock", RATE_CLOCK), OF_CLOCKS, .meaning = "SM clock against other GPUs" },
+	{ AGAINST("uplink", RATE_TOGETHER), .judge = judge_uplink, FROM(AT(25, NONE)),
+	  .freedom = ADVISORY, .meaning = "Upload when all GPUs do" },
+	{ PAST("baseline-memory", RATE_MEMORY), OF_MEMORY, .alone = true,
+	  .meaning = "Memory against the baseline" },
+	{ PAST("baseline-link", RATE_LINK | RATE_TOGETHER | RATE_PEER), OF_LINKS,
+	  .meaning = "Links against the baseline" },
+	{ PAST("baseline-compute", RATE_COMPUTE), OF_COMPUTE, .alone = true,
+	  .meaning = "Arithmetic against the baseline" },
+	{ PAST("baseline-clock", RATE_CLOCK), OF_CLOCKS, .meaning = "SM clock against the baseline" },
 
-	{ PORTS("nics", OF_NODE, judge_port_count), UNDER(TIMES(expected_rails, NONE, 1)),
+	{ PORTS("nics", OF_NODE, RUN_CHECK, judge_port_count), 
+	  UNDER(TIMES(expected_rails, NONE, 1), TIMES(usual_rails, 1, NONE)),
 	  .freedom = WAIVABLE, .option = "--expect-nics", .meaning = "Active network rails" },
-	{ PORTS("nic-state", OF_PORT, judge_port_state), .freedom = WAIVABLE,
+	{ PORTS("nic-state", OF_PORT, RUN_CHECK, judge_port_state), .freedom = WAIVABLE,
 	  .meaning = "Network ports are up", .part = "network ports" },
-	{ PORTS("nic-rate", OF_PORT, judge_port_rate), FROM(AT(10, 70)), .unit = "% below",
+	{ PORTS("nic-rate", OF_PORT, RUN_CHECK, judge_port_rate), FROM(AT(10, 70)), .unit = "% below",
 	  .meaning = "Slowest network port" },
-	{ PORTS("nic-errors", OF_PORT, judge_port_errors), FROM(AT(1, NONE)), .freedom = ADVISORY,
-	  .meaning = "New errors on network ports" },
+	{ PORTS("nic-errors", OF_PORT, RUN_CHECK | RUN_OTHER, judge_port_errors), FROM(AT(1, NONE)), .freedom = ADVISORY,
+	  .closes = CLOSES_AS_REMARK, .meaning = "New errors on network ports" },
+	{ NET("net", judge_session), .freedom = FIXED, .closes = CLOSES_ALL,
+	  .meaning = "Data crosses the network" },
+	{ NET("net-rate", judge_session_rate), UNDER(AT(75, 40)), .unit = "%",
+	  .unless = unless_off_the_network, .closes = CLOSES_AS_REMARK,
+	  .meaning = "Network, of the port's rate" },
+	{ NET("net-path", judge_session_path), .freedom = WAIVABLE, .unless = unless_off_the_network,
+	  .meaning = "RDMA, straight to the GPU" },
+
+	{ "report", .subjects = OF_HOST, .judge = judge_reports, .freedom = FIXED,
+	  .meaning = "The host has reported" },
+	{ "compared", .subjects = OF_CARD | OF_LINK, .runs = RUN_OTHER, .judge = judge_compared,
+	  .freedom = FIXED, .unless = unless_judged_already, .meaning = "There is another to go by" },
+	{ "replaced", .subjects = OF_CARD, .judge = judge_replaced, .freedom = FIXED,
+	  .meaning = "No failed card has vanished" },
 	{ 0 },
 };
 /* clang-format on */
+
+const size_t rule_count = ARRAY_SIZE(rules) - 1;
 
 _Static_assert(ARRAY_SIZE(rules) <= RULE_LIMIT, "a limit for each rule");
 

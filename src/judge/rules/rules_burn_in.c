@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "judge/rules/answer.h"
-#include "judge/rules/cohort.h"
 
 /* The copies of a burn-in take about 13% of the SMs' time, and a slow host starts fewer. */
 #define LOST_WORK_PCT 15
@@ -59,7 +58,7 @@ void judge_burn_in(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	double own = value_of(gpu, FACT_BURN_IN_BEST);
-	double others = cohort_median(subject->node, gpu, FACT_BURN_IN_BEST, NULL);
+	double others = others_median(subject, FACT_BURN_IN_BEST);
 	double below = 100 * (1 - value_of(gpu, FACT_BURN_IN_WORST) / fmax(own, others));
 
 	found(answer, below, "in the burn-in its rate fell to %.0f TFLOP/s, %.0f%% below %s",

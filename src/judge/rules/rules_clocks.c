@@ -2,19 +2,14 @@
 #include <math.h>
 
 #include "judge/rules/answer.h"
-#include "judge/rules/cohort.h"
 
-/* Of the clock of other GPUs. Cards at their power limit may differ by more. */
-#define SIBLING_CLOCK_SHARE 0.85
-#define CAPPED_CLOCK_SHARE 0.75
-#define FULL_POWER_CLOCK_SHARE 0.6
 /* Of its rating. NVML's watts are a second old, so a card at its limit can show far less. */
 #define FULL_POWER_SHARE 0.75
 #define FULL_LOAD_SHARE 0.25
 
 double expected_sms(const struct subject *subject)
 {
-	return fmax(subject->gpu->profile->sms, subject->gpu->usual_sms);
+	return fmax(subject->gpu->profile->sms, others_most(subject, FACT_SM_COUNT));
 }
 
 void judge_sm_count(const struct subject *subject, struct answer *answer)
@@ -78,7 +73,7 @@ void judge_heat(const struct subject *subject, struct answer *answer)
 double usual_power_limit(const struct subject *subject)
 {
 	return fmax(value_of(subject->gpu, FACT_DEFAULT_POWER),
-		    cohort_median(subject->node, subject->gpu, FACT_POWER_LIMIT, NULL));
+		    others_median(subject, FACT_POWER_LIMIT));
 }
 
 void judge_power_limit(const struct subject *subject, struct answer *answer)
@@ -116,7 +111,8 @@ bool is_capped(const struct subject *subject)
 static bool is_capped_at(const struct subject *subject, double share)
 {
 	return is_capped(subject) &&
-	       value_of(subject->gpu, FACT_POWER) >= share * rated_watts(subject->gpu);
+	       (!is_known(subject->gpu, FACT_POWER) ||
+		value_of(subject->gpu, FACT_POWER) >= share * rated_watts(subject->gpu));
 }
 
 bool draws_full_power(const struct subject *subject)
@@ -154,17 +150,6 @@ double highest_sm_clock(const struct gpu_facts *gpu)
 	return rating(gpu, gpu->profile->sm_mhz, FACT_MAX_SM_CLOCK);
 }
 
-double sibling_sm_clock(const struct subject *subject)
-{
-	double others = cohort_median(subject->node, subject->gpu, FACT_SM_CLOCK, NULL);
-	double share = draws_full_power(subject) ? FULL_POWER_CLOCK_SHARE
-		       : is_capped(subject)      ? CAPPED_CLOCK_SHARE
-						 : SIBLING_CLOCK_SHARE;
-	double pct = round(100 * share * others / highest_sm_clock(subject->gpu));
-
-	return pct > (draws_full_power(subject) ? 30 : is_capped(subject) ? 60 : 75) ? pct : 0;
-}
-
 void found_sm_clock(const struct subject *subject, struct answer *answer, const char *when)
 {
 	const struct gpu_facts *gpu = subject->gpu;
@@ -175,12 +160,10 @@ void found_sm_clock(const struct subject *subject, struct answer *answer, const 
 		answer->inapplicable = "its highest SM clock is unknown";
 	found(answer, 100 * mhz / most, "%s its SMs run at %.0f MHz, or %.0f%% of %g", when, mhz,
 	      100 * mhz / most, most);
-	diagnose_device(gpu, answer);
+	diagnose_clock(gpu, answer);
 }
 
 void judge_sm_clock(const struct subject *subject, struct answer *answer)
 {
 	found_sm_clock(subject, answer, "under load");
-	if (answer->cause == CAUSE_SLOW_MEMORY)
-		because(answer, CAUSE_LOW_CLOCK, "NVML gives no reason");
 }

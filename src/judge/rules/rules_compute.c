@@ -3,10 +3,6 @@
 
 #include "base/alloc.h"
 #include "judge/rules/answer.h"
-#include "judge/rules/cohort.h"
-
-/* At the power limit, healthy chips differ in their clocks by a tenth or so. */
-#define SIBLING_CLOCK_SHARE 0.75
 
 static void report_wrong_results(const struct gpu_facts *gpu, const struct failure *first,
 				 struct answer *answer)
@@ -68,38 +64,10 @@ void judge_compute_rate(const struct subject *subject, struct answer *answer)
 
 	found(answer, pct, "%s gets %.1f%% of the peak at its clock",
 	      subject->gpu->weak_kinds[share == FACT_TENSOR_PCT], pct);
-	because(answer, CAUSE_BAD_SM, "the work in each clock does not depend on heat or power");
-}
-
-void judge_like_compute(const struct subject *subject, struct answer *answer)
-{
-	const struct gpu_facts *gpu = subject->gpu;
-
-	for (enum fact_id kind = FACT_FP64; kind <= FACT_FP8; kind++) {
-		double best = cohort_most(subject->node, gpu, kind, NULL);
-		double below = fmax(100 * (1 - value_of(gpu, kind) / best), 0);
-
-		if (best > 0 && is_known(gpu, kind) && !(below <= answer->value))
-			found(answer, below,
-			      "its %s work in each clock is %.1f%% below the best GPU of its model",
-			      fact_key(kind), below);
-	}
-	because(answer, CAUSE_BAD_SM, "the work in each clock does not depend on heat or power");
-	if (isnan(answer->value))
-		answer->inapplicable = "no other GPU of its model ran the same arithmetic";
-}
-
-double sibling_compute_clock(const struct subject *subject)
-{
-	double others = cohort_median(subject->node, subject->gpu, FACT_COMPUTE_CLOCK, NULL);
-	double pct = round(100 * SIBLING_CLOCK_SHARE * others / highest_sm_clock(subject->gpu));
-
-	return pct > 25 ? pct : 0;
+	diagnose_arithmetic(answer);
 }
 
 void judge_compute_clock(const struct subject *subject, struct answer *answer)
 {
 	found_sm_clock(subject, answer, "at full arithmetic");
-	if (answer->cause == CAUSE_SLOW_MEMORY)
-		because(answer, CAUSE_POWER_CAP, "nothing else holds its clock down");
 }

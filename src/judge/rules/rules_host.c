@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "judge/rules/answer.h"
-#include "judge/rules/cohort.h"
 
 /* Under this share of what other GPUs get, a slow transfer is this GPU's and not the host's. */
 #define OWN_FAULT_SHARE 0.75
@@ -14,6 +13,7 @@
 #define PROFILED_LANES 16
 /* Hardly a host has more, so a card that can do more is not held to that. */
 #define USUAL_GENERATION 5
+#define FULL_RATE_BYTES (16 * MIB)
 
 /* Speed and width are judged alike. */
 struct aspect {
@@ -53,7 +53,7 @@ static double card_best(const struct subject *subject, const struct aspect *aspe
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	double card = is_known(gpu, aspect->card) ? value_of(gpu, aspect->card) : by_profile;
-	double others = cohort_most(subject->node, gpu, aspect->capable, NULL);
+	double others = others_most(subject, aspect->capable);
 
 	return fmax(fmin(card, usual), fmax(others, value_of(gpu, aspect->capable)));
 }
@@ -70,7 +70,7 @@ double card_speed(const struct subject *subject)
 
 double lost_width(const struct subject *subject)
 {
-	double others = cohort_most(subject->node, subject->gpu, FACT_WIDTH, NULL);
+	double others = others_most(subject, FACT_WIDTH);
 
 	return SLOT_LANES_RATIO * trained(subject->gpu, &width) <= others
 		       ? others
@@ -90,8 +90,7 @@ bool may_have_half_a_slot(const struct subject *subject)
 	const struct gpu_facts *gpu = subject->gpu;
 
 	return trained(gpu, &width) == 8 && value_of(gpu, FACT_WIDTH) == 8 &&
-	       !is_known(gpu, FACT_SLOT_WIDTH) &&
-	       cohort_most(subject->node, gpu, FACT_WIDTH, NULL) <= 8;
+	       !is_known(gpu, FACT_SLOT_WIDTH) && others_most(subject, FACT_WIDTH) <= 8;
 }
 
 static void judge_training(const struct subject *subject, struct answer *answer,
@@ -147,6 +146,18 @@ const char *unless_confidential(const struct subject *subject)
 		       : NULL;
 }
 
+/* Smaller transfers are held back by their start and end. A check never makes them by choice. */
+const char *unless_not_the_link(const struct subject *subject)
+{
+	const struct gpu_facts *gpu = subject->gpu;
+
+	if (subject->run->kind == RUN_OTHER &&
+	    (gpu->facts[subject->rule->needs[0]].bytes < FULL_RATE_BYTES ||
+	     !(gpu->c2c || is_known(gpu, FACT_LINK_GBPS))))
+		return "this run did not measure it";
+	return unless_confidential(subject);
+}
+
 /* Where NVML does not tell of that mode, the driver shows it by refusing to pin memory. */
 bool may_be_encrypted(const struct subject *subject)
 {
@@ -169,8 +180,8 @@ bool is_host_at_fault(const struct subject *subject)
 	const struct gpu_facts *gpu = subject->gpu;
 	enum fact_id rate = subject->rule->needs[0];
 	double ceiling = link_ceiling(gpu);
-	double widest = fmax(cohort_most(subject->node, gpu, FACT_LINK_GBPS, NULL), ceiling);
-	double best = cohort_most(subject->node, gpu, rate, NULL) * ceiling / widest;
+	double widest = fmax(others_most(subject, FACT_LINK_GBPS), ceiling);
+	double best = others_most(subject, rate) * ceiling / widest;
 	struct answer answer;
 
 	diagnose_link(subject, &answer);
@@ -193,27 +204,4 @@ void judge_transfer(const struct subject *subject, struct answer *answer)
 	found(answer, 100 * gbps / ceiling, "%s gets %.1f GB/s, or %.1f%% of the link",
 	      subject->rule->name, gbps, 100 * gbps / ceiling);
 	diagnose_link(subject, answer);
-}
-
-static bool has_same_uplink(const struct gpu_facts *gpu, const struct gpu_facts *other)
-{
-	return has_same_link(gpu, other) &&
-	       value_of(gpu, FACT_UPLINK_SHARERS) == value_of(other, FACT_UPLINK_SHARERS);
-}
-
-/* Many machines share uplinks by design, so only a GPU that loses more than others is named. */
-void judge_uplink(const struct subject *subject, struct answer *answer)
-{
-	const struct gpu_facts *gpu = subject->gpu;
-	double together = value_of(gpu, FACT_UPLOAD_TOGETHER);
-	double alone = value_of(gpu, FACT_UPLOAD);
-	double others = cohort_median(subject->node, gpu, FACT_UPLOAD_TOGETHER, has_same_uplink);
-	double below = fmax(100 * (1 - together / fmin(others, alone)), 0);
-
-	if (others == 0)
-		answer->inapplicable = "no other GPU has the same way to the host";
-	found(answer, below, "when all GPUs upload at once it is %.1f%% below others of its model",
-	      below);
-	because(answer, CAUSE_SHARED_UPLINK, "it gets %.1f GB/s then, and %.1f alone", together,
-		alone);
 }

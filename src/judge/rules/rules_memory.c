@@ -14,9 +14,12 @@ static void report_wrong_data(const struct gpu_facts *gpu, const struct failure 
 	const char *table = failure ? failure->table : "memory";
 	bool on_host = !strcmp(table, "host");
 	bool on_peer = !strcmp(table, "peer");
-	const char *where = on_host   ? "crossed the host link"
-			    : on_peer ? "crossed to a peer"
-				      : "came from its memory";
+	const char *where =
+		on_host   ? "crossed the host link"
+		: on_peer ? "crossed to a peer"
+		: !strcmp(table, "sweep") || !strcmp(table, "streams") || !strcmp(table, "blocking")
+			? "arrived"
+			: "came from its memory";
 	double bytes = value_of(gpu, FACT_WRONG_BYTES);
 
 	bytes = bytes > 0 || !failure ? bytes : (double)failure->code;
@@ -32,20 +35,22 @@ static void report_wrong_data(const struct gpu_facts *gpu, const struct failure 
 }
 
 /* Neither another process nor a waiver of "peer" excuses wrong data, or an uncorrectable error. */
-static bool report_wrong_pair(const struct subject *subject, struct answer *answer)
+const char *unless_sound_pair(const struct subject *subject)
 {
-	for (size_t i = 0; subject->gpu->faulty_pairs && i < subject->node->pair_count; i++) {
-		const struct pair_facts *pair = &subject->node->pairs[i];
+	const struct pair *pair = subject->pair;
 
-		if (!pair->failure || !failure_is_fault(pair->failure) ||
-		    pair_culprit(pair, pair->gpu->faulty_pairs, pair->peer->faulty_pairs)->index !=
-			    subject->gpu->index)
-			continue;
-		found_broken_pair(answer, pair);
-		answer->partner = pair->gpu->index == subject->gpu->index ? pair->peer : pair->gpu;
-		return true;
-	}
-	return false;
+	return !pair || (pair->failure && failure_is_fault(pair->failure)) ? NULL
+									   : "it was not tested";
+}
+
+/* It says nothing of the GPU, so only the command that ran it fails. */
+void judge_own_kernel(const struct subject *subject, struct answer *answer)
+{
+	const struct failure *failure = failure_of_data(subject->gpu, true);
+
+	found_fault(answer, major_if(failure && subject->purpose == FOR_CLOSING),
+		    "your kernel gave wrong data");
+	because(answer, CAUSE_OWN_KERNEL, "%s", failure ? failure->reason : "");
 }
 
 /* A check has been told to allow what others hold. On Grace, that is the host's cache. */
@@ -63,16 +68,18 @@ static double least_covered(const struct gpu_facts *gpu, enum run_kind kind)
 void judge_data(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
-	const struct failure *corrupt = failure_of_data(gpu);
+	const struct failure *corrupt = failure_of_data(gpu, false);
 	double covered = value_of(gpu, FACT_COVERED_BYTES);
-	enum run_kind kind = subject->node->kind;
+	enum run_kind kind = subject->run->kind;
 
+	if (subject->pair) {
+		found_broken_pair(answer, subject->pair);
+		return;
+	}
 	if (corrupt || value_of(gpu, FACT_WRONG_BYTES) > 0) {
 		report_wrong_data(gpu, corrupt, answer);
 		return;
 	}
-	if (report_wrong_pair(subject, answer))
-		return;
 	if (kind == RUN_OTHER && (!gpu->measured || failure_of_test(gpu))) {
 		answer->inapplicable = "it was not tested";
 	} else if ((!gpu->finished && kind != RUN_OTHER) || (kind == RUN_FULL && covered == 0)) {
@@ -114,12 +121,12 @@ void judge_ecc_mode(const struct subject *subject, struct answer *answer)
 	const struct gpu_facts *gpu = subject->gpu;
 	bool is_free =
 		gpu->profile->figures != FIGURES_NONE && !gpu->profile->gddr && !gpu->integrated;
-	bool expected = gpu->usually_ecc || is_free;
+	bool usual = others_most(subject, FACT_ECC_ON) > 0;
+	bool expected = usual || is_free;
 
 	found_fault(answer, minor_if(expected && value_of(gpu, FACT_ECC_ON) == 0), "ECC is off");
 	because(answer, CAUSE_ECC_OFF, "%s",
-		gpu->usually_ecc ? "other GPUs of its model have it on"
-				 : "this model is meant to have it on");
+		usual ? "other GPUs of its model have it on" : "this model is meant to have it on");
 }
 
 /* Older cards retire pages. */

@@ -1,8 +1,8 @@
 /* The NVLinks of a GPU, and the transfers between two. */
 #include <math.h>
 
+#include "base/alloc.h"
 #include "judge/rules/answer.h"
-#include "judge/rules/cohort.h"
 
 /* A board of this many that has no NVLink at all was not partitioned that way. */
 #define WHOLE_BOARD 8
@@ -13,29 +13,15 @@
 
 bool is_paired(const struct gpu_facts *gpu)
 {
-	return gpu->finished && !*gpu->busy;
+	return (gpu->finished || gpu->run->kind == RUN_OTHER) && !*gpu->busy;
 }
 
-bool all_are_paired(const struct subject *subject)
+bool all_are_paired(const struct run *run)
 {
-	for (size_t i = 0; i < subject->node->count; i++)
-		if (!is_paired(&subject->node->gpus[i]))
+	array_each(gpu, run->gpus, run->count)
+		if (!is_paired(gpu))
 			return false;
-	return !subject->others_may_run;
-}
-
-static bool has_bad_memory(const struct gpu_facts *gpu)
-{
-	return failure_of_data(gpu) || failure_from(gpu, SOURCE_CUDA, CUDA_ECC_UNCORRECTABLE);
-}
-
-/* With nothing to choose by, it is the one that did the work. */
-const struct gpu_facts *pair_culprit(const struct pair_facts *pair, unsigned gpu_bad,
-				     unsigned peer_bad)
-{
-	if (has_bad_memory(pair->gpu) != has_bad_memory(pair->peer))
-		return has_bad_memory(pair->gpu) ? pair->gpu : pair->peer;
-	return peer_bad > gpu_bad ? pair->peer : pair->gpu;
+	return run_gpu_total(run) == (double)run->count;
 }
 
 /* Why a GPU may have fewer links by design, or NULL. `others` is the most that a sibling has. */
@@ -43,33 +29,33 @@ static const char *nvlinks_exemption(const struct subject *subject, double links
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	const struct profile *profile = gpu->profile;
-	double total = node_gpu_total(subject->node);
-	bool on_board = !profile->bridged && fmax(profile->nvlinks, gpu->usual_nvlinks) > 0;
+	double total = run_gpu_total(subject->run);
+	bool on_board = !profile->bridged && fmax(profile->nvlinks, others) > 0;
 
-	if (gpu->slice || (total < 2 && (links == 0 || !subject->node->narrowed)))
+	if (gpu->slice || (total < 2 && (links == 0 || !subject->run->narrowed)))
 		return "it is the only GPU, or a slice of one";
-	if (fmax(links, others) == 0 && value_of(gpu, FACT_CONFIDENTIAL) > 0)
+	if (links == 0 && value_of(gpu, FACT_CONFIDENTIAL) > 0)
 		return "confidential computing turns NVLink off";
 	if (links == 0 && !on_board)
 		return "it has no NVLink bridge";
 	/* A virtual machine that gets part of a mesh loses the links to the rest. */
 	if (value_of(gpu, FACT_NVLINK_PEERS) > 0 && !profile->bridged &&
 	    total < (profile->major > 7 ? WHOLE_MESH : WHOLE_BOARD) &&
-	    fmax(links, others) < fmax(profile->nvlinks, gpu->usual_nvlinks))
+	    links < fmax(profile->nvlinks, others))
 		return "the machine has only part of a board";
 	return NULL;
 }
 
 static double sibling_nvlinks(const struct subject *subject)
 {
-	return cohort_most(subject->node, subject->gpu, FACT_NVLINKS, NULL);
+	return others_most(subject, FACT_NVLINKS);
 }
 
 /* In its baseline or, if it has lost some since, earlier in the run. */
 static double earlier_nvlinks(const struct subject *subject)
 {
 	const struct gpu_facts *gpu = subject->gpu;
-	const struct gpu_facts *before = cohort_own(&subject->criteria->baseline, gpu);
+	const struct gpu_facts *before = in_baseline(gpu);
 	double at_first = value_of(gpu, FACT_MOST_NVLINKS);
 
 	return fmax(before ? value_of(before, FACT_NVLINKS) : 0,
@@ -79,7 +65,7 @@ static double earlier_nvlinks(const struct subject *subject)
 double expected_nvlinks(const struct subject *subject)
 {
 	return fmax(fmax(sibling_nvlinks(subject), earlier_nvlinks(subject)),
-		    fmax(subject->gpu->profile->nvlinks, subject->gpu->usual_nvlinks));
+		    subject->gpu->profile->nvlinks);
 }
 
 /* Clouds do that for a part of a board. */
@@ -90,7 +76,7 @@ bool has_nvlink_turned_off(const struct subject *subject)
 	return value_of(subject->gpu, FACT_NVLINKS) + sibling_nvlinks(subject) +
 			       earlier_nvlinks(subject) ==
 		       0 &&
-	       node_gpu_total(subject->node) < (board > 0 ? board : WHOLE_BOARD);
+	       run_gpu_total(subject->run) < (board > 0 ? board : WHOLE_BOARD);
 }
 
 void judge_nvlinks(const struct subject *subject, struct answer *answer)
@@ -143,12 +129,12 @@ static bool reaches_all(const struct subject *subject, const struct gpu_facts *g
 {
 	return is_on_switch(gpu) ||
 	       (value_of(gpu, FACT_NVLINKS) > 0 &&
-		value_of(gpu, FACT_NVLINK_PEERS) >= node_gpu_total(subject->node) - 1);
+		value_of(gpu, FACT_NVLINK_PEERS) >= run_gpu_total(subject->run) - 1);
 }
 
 bool is_off_nvlink(const struct subject *subject)
 {
-	const struct pair_facts *pair = subject->pair;
+	const struct pair *pair = subject->pair;
 
 	return pair->nvlinks == 0 && !is_on_switch(pair->gpu) && !is_on_switch(pair->peer);
 }
@@ -156,7 +142,8 @@ bool is_off_nvlink(const struct subject *subject)
 /* Off NVLink, routes that look the same may not be. */
 bool has_doubtful_route(const struct subject *subject)
 {
-	return is_off_nvlink(subject) && !subject->pair->gpu->located;
+	return subject->standard.basis == BASIS_NODE && is_off_nvlink(subject) &&
+	       !subject->gpu->located;
 }
 
 bool crosses_sockets(const struct subject *subject)
@@ -164,12 +151,15 @@ bool crosses_sockets(const struct subject *subject)
 	return subject->pair->crosses_nodes;
 }
 
-static void diagnose_pair(const struct subject *subject, struct answer *answer)
+void diagnose_pair(const struct subject *subject, struct answer *answer)
 {
-	const struct pair_facts *pair = subject->pair;
+	const struct pair *pair = subject->pair;
 
 	because(answer, is_off_nvlink(subject) ? CAUSE_PEER_PCIE : CAUSE_PEER_LINK,
-		"it gets %.1f GB/s, and its route is %s", pair->push.value, pair->route);
+		"it gets %.4g %s, and its route is %s",
+		subject->rate ? rate_figure(subject->rate->of, subject->rate->value)
+			      : pair->push.value,
+		subject->rate ? subject->rate->of->unit : "GB/s", pair->route);
 	/* Other GPUs may share a route over PCIe. */
 	answer->excused = (is_off_nvlink(subject) && subject->others_may_run) ||
 			  (pair->staged && !pair->refused);
@@ -177,7 +167,7 @@ static void diagnose_pair(const struct subject *subject, struct answer *answer)
 
 void judge_pair_rate(const struct subject *subject, struct answer *answer)
 {
-	const struct pair_facts *pair = subject->pair;
+	const struct pair *pair = subject->pair;
 	/* Whatever its route, a pair should come near the slower of its host links. */
 	double ceiling = pair->ceiling_gbps > 0 ? pair->ceiling_gbps
 						: fmin(value_of(pair->gpu, FACT_LINK_GBPS),
@@ -196,7 +186,7 @@ void judge_pair_rate(const struct subject *subject, struct answer *answer)
 	diagnose_pair(subject, answer);
 }
 
-void found_broken_pair(struct answer *answer, const struct pair_facts *pair)
+void found_broken_pair(struct answer *answer, const struct pair *pair)
 {
 	const struct failure *failure = pair->failure;
 
@@ -208,26 +198,28 @@ void found_broken_pair(struct answer *answer, const struct pair_facts *pair)
 	because(answer, CAUSE_PEER_DATA, "%s", failure->reason);
 }
 
+/* Only a check has the second tries and the states of the links that a broken pair takes. */
+const char *unless_not_checked(const struct subject *subject)
+{
+	return subject->rate || subject->run->kind & RUN_CHECK ? NULL : "this run does not test it";
+}
+
 void judge_pair(const struct subject *subject, struct answer *answer)
 {
-	const struct pair_facts *pair = subject->pair;
+	const struct pair *pair = subject->pair;
 
-	if (pair->failure && (failure_is_fault(pair->failure) || pair->hangs > 1)) {
+	if (subject->rate) {
+		judge_against(subject, answer);
+	} else if (pair->failure && (failure_is_fault(pair->failure) || pair->hangs > 1)) {
 		found_broken_pair(answer, pair);
 		answer->readings = 2;
-		return;
-	}
-	if (pair->push.state != FACT_KNOWN)
-		return;
-
-	double below = fmax(100 * (1 - pair->push.value / pair->reference_gbps), 0);
-
-	found(answer, below, "GPU %g to GPU %g is %.1f%% below pairs of its kind", pair->gpu->index,
-	      pair->peer->index, below);
-	diagnose_pair(subject, answer);
-	if (pair->staged && reaches_all(subject, pair->gpu) && reaches_all(subject, pair->peer) &&
-	    value_of(pair->gpu, FACT_CONFIDENTIAL) == 0)
-		found_fault(answer, FAULT_MAJOR,
+	} else if (pair->push.state == FACT_KNOWN) {
+		found_fault(answer,
+			    major_if(pair->staged && reaches_all(subject, pair->gpu) &&
+				     reaches_all(subject, pair->peer) &&
+				     value_of(pair->gpu, FACT_CONFIDENTIAL) == 0),
 			    "GPU %g has no peer access to GPU %g, though their NVLinks are up",
 			    pair->gpu->index, pair->peer->index);
+		diagnose_pair(subject, answer);
+	}
 }

@@ -3,26 +3,25 @@
 
 #include "base/alloc.h"
 #include "judge/rules/answer.h"
-#include "judge/rules/cohort.h"
 
 /* An MPS server that is full or recovering turns clients away, which says nothing of the driver. */
-static bool driver_refused(const struct node_facts *node)
+static bool driver_refused(const struct run *run)
 {
-	const struct failure *failure = node->failure;
+	const struct failure *failure = run->failure;
 
-	return failure && !node->count && failure->source == SOURCE_CUDA &&
+	return failure && !run->count && failure->source == SOURCE_CUDA &&
 	       failure->status != STATUS_TIMEOUT && !failure_shows(failure, SHOWS_BUSY_MPS);
 }
 
 /* A process that has no driver, or was given no GPU, says nothing of its node. */
 void judge_driver(const struct subject *subject, struct answer *answer)
 {
-	const struct node_facts *node = subject->node;
+	const struct run *run = subject->run;
 
-	if (driver_refused(node) && failure_shows(node->failure, SHOWS_NO_START)) {
+	if (driver_refused(run) && failure_shows(run->failure, SHOWS_NO_START)) {
 		found_fault(answer, FAULT_MAJOR, "the driver is there, but does not start");
-		because(answer, CAUSE_NO_DRIVER, "%s", node->failure->reason);
-	} else if (node->count) {
+		because(answer, CAUSE_NO_DRIVER, "%s", run->failure->reason);
+	} else if (run->count) {
 		found_fault(answer, FAULT_NONE, "the driver starts");
 	} else {
 		answer->inapplicable = "this process got no GPU";
@@ -31,17 +30,17 @@ void judge_driver(const struct subject *subject, struct answer *answer)
 
 double expected_gpus(const struct subject *subject)
 {
-	return subject->criteria->expect_gpus;
+	return subject->run->criteria.expect_gpus;
 }
 
 double gpus_on_bus(const struct subject *subject)
 {
-	const struct node_facts *node = subject->node;
+	const struct run *run = subject->run;
 
-	return expected_gpus(subject) > 0 || node->narrowed ||
-			       node->on_bus.value <= node->visible.value
+	return expected_gpus(subject) > 0 || run->narrowed ||
+			       run->on_bus.value <= run->visible.value
 		       ? 0
-		       : node->on_bus.value;
+		       : run->on_bus.value;
 }
 
 static void cannot_count(struct answer *answer, const struct failure *failure, const char *whose)
@@ -55,30 +54,30 @@ static void cannot_count(struct answer *answer, const struct failure *failure, c
 
 static void count_without_driver(const struct subject *subject, struct answer *answer)
 {
-	const struct node_facts *node = subject->node;
+	const struct run *run = subject->run;
 
-	if (node->failure && !(expected_gpus(subject) > 0)) {
+	if (run->failure && !(expected_gpus(subject) > 0)) {
 		answer->inapplicable = "the driver did not start";
-	} else if (driver_refused(node)) {
+	} else if (driver_refused(run)) {
 		found(answer, 0, "CUDA shows no GPU");
-		answer->excused = node->narrowed && node->failure->code == CUDA_INVALID_DEVICE;
+		answer->excused = run->narrowed && run->failure->code == CUDA_INVALID_DEVICE;
 		because(answer, answer->excused ? CAUSE_HIDDEN_GPU : CAUSE_NO_DRIVER, "%s",
-			node->failure->reason);
+			run->failure->reason);
 	} else {
-		cannot_count(answer, node->failure, "CUDA shows");
+		cannot_count(answer, run->failure, "CUDA shows");
 	}
 }
 
-void judge_count(const struct subject *subject, struct answer *answer)
+static void count_in_run(const struct subject *subject, struct answer *answer)
 {
-	const struct node_facts *node = subject->node;
-	const struct node_facts *baseline = &subject->criteria->baseline;
-	double visible = node->visible.value;
-	double on_bus = node->on_bus.value;
+	const struct run *run = subject->run;
+	const struct run *baseline = run->criteria.baseline;
+	double visible = run->visible.value;
+	double on_bus = run->on_bus.value;
 	double expected = expected_gpus(subject);
 
-	if (node->visible.state != FACT_KNOWN &&
-	    !(driver_refused(node) && node->failure->code == CUDA_NO_DEVICE)) {
+	if (run->visible.state != FACT_KNOWN &&
+	    !(driver_refused(run) && run->failure->code == CUDA_NO_DEVICE)) {
 		count_without_driver(subject, answer);
 		return;
 	}
@@ -88,50 +87,55 @@ void judge_count(const struct subject *subject, struct answer *answer)
 		found_fault(answer, FAULT_MINOR, "CUDA shows %g GPUs, and %g are expected", visible,
 			    expected);
 		answer->cause = CAUSE_EXTRA_GPU;
-	} else if (!(expected > 0) && !node->narrowed) {
-		if (node->on_bus.state != FACT_KNOWN)
+	} else if (!(expected > 0) && !run->narrowed) {
+		if (run->on_bus.state != FACT_KNOWN)
 			cannot_count(answer, NULL, "the bus has");
-		else if (node_gpu_total(node) < (double)baseline->count && node->count &&
-			 cohort_own(baseline, node->gpus))
+		else if (run->count && in_baseline(run->gpus) &&
+			 run_gpu_total(run) < (double)baseline->count)
 			found_nothing(
 				answer, "a GPU may be missing", CAUSE_MISSING_GPU,
 				"this machine has more in the baseline; --expect-gpus settles it");
-	} else if (node->narrowed && (on_bus == 0 || on_bus >= expected)) {
+	} else if (run->narrowed && (on_bus == 0 || on_bus >= expected)) {
 		/* No GPU at all on the bus means that the bus cannot be seen. */
 		because(answer, CAUSE_HIDDEN_GPU, "CUDA_VISIBLE_DEVICES or MIG narrows the view");
 		answer->excused = true;
 	}
 }
 
+void judge_count(const struct subject *subject, struct answer *answer)
+{
+	(subject->run ? count_in_run : count_in_fleet)(subject, answer);
+}
+
 /* What leaves a GPU without any result matters even where each row alone does not. */
-static const struct failure *untested(const struct node_facts *node, const struct gpu_facts *gpu)
+static const struct failure *untested(const struct run *run, const struct gpu_facts *gpu)
 {
 	const struct failure *failure = failure_of_test(gpu);
 
-	if (!failure && !(node->kind & RUN_CHECK))
+	if (!failure && !(run->kind & RUN_CHECK))
 		failure = failure_with(gpu, STATUS_ERROR);
-	if (failure && node->kind == RUN_OTHER && failure->rows == ROWS_ENTRY && gpu->measured)
+	if (failure && run->kind == RUN_OTHER && failure->rows == ROWS_ENTRY && gpu->measured)
 		return NULL;
 	return failure || gpu->measured ? failure : failure_with(gpu, STATUS_SKIPPED);
 }
 
 void judge_tested(const struct subject *subject, struct answer *answer)
 {
-	const struct node_facts *node = subject->node;
+	const struct run *run = subject->run;
 	const struct gpu_facts *gpu = subject->gpu;
-	const struct failure *failure = gpu ? untested(node, gpu) : node->failure;
-	const char *flaw = gpu ? gpu->flaw : node->flaw;
+	const struct failure *failure = gpu ? untested(run, gpu) : run->failure;
+	const char *flaw = gpu ? gpu->flaw : run->flaw;
 	const char *what = gpu ? "its test did not finish" : "the run did not finish";
 
-	if (gpu && *gpu->busy && !gpu->finished && node->kind & RUN_CHECK)
+	if (gpu && *gpu->busy && !gpu->finished && run->kind & RUN_CHECK)
 		answer->inapplicable = "it is in use";
 	else if (flaw)
 		found_nothing(answer, "the report contradicts itself", CAUSE_BAD_REPORT, flaw);
-	else if (!gpu && driver_refused(node))
+	else if (!gpu && driver_refused(run))
 		found_nothing(answer, "no GPU could be opened", CAUSE_NO_DRIVER, failure->reason);
 	else if (failure)
 		found_nothing(answer, what, CAUSE_NOT_TESTED, failure->reason);
-	else if (gpu && !gpu->finished && node->kind != RUN_OTHER)
+	else if (gpu && !gpu->finished && run->kind != RUN_OTHER)
 		found_nothing(answer, what, CAUSE_NOT_TESTED, "the run did not get that far");
 	else
 		found_fault(answer, FAULT_NONE, "it was tested");
@@ -192,7 +196,7 @@ void judge_responding(const struct subject *subject, struct answer *answer)
 			return;
 		}
 	}
-	if (subject->node->kind & RUN_CHECK && found_death_while_idle(gpu, answer))
+	if (subject->run->kind & RUN_CHECK && found_death_while_idle(gpu, answer))
 		return;
 	if (failure_with(gpu, STATUS_TIMEOUT) || !gpu->measured)
 		answer->inapplicable = "it was not tested";

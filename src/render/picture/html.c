@@ -68,11 +68,11 @@ static const char page_style[] =
 	" text-align:center;overflow:hidden}\n"
 	".tiles tr>:first-child{flex:1 1 auto;text-align:right;padding-right:3px;white-space:nowrap}\n"
 	".tiles td+td{font-size:0}\n"
-	".tiles td.good{" TINT(35) "}\n"
+	".tiles td:is(.good,.soft){" TINT(35) "}\n"
 	".tiles td:is(.bad,.doubt,.unsure){background:currentColor}\n"
 	".tiles td::before{font-size:10px;color:Canvas}\n"
 	".tiles .bad::before{content:'X'}.tiles .doubt::before{content:'!'}\n"
-	".tiles .unsure::before{content:'?'}\n"
+	".tiles .unsure::before{content:'?'}.tiles td.soft::before{content:'-';color:inherit}\n"
 	"@media screen{html{color-scheme:light dark}}\n"
 	"@media print{body{margin:0;zoom:.72}section{overflow:visible}\n"
 	" .tiles table{max-height:none;overflow:visible}details:not([open]),.appendix{display:none}}\n";
@@ -191,7 +191,7 @@ static void write_rows(FILE *out, const json_t *table, const json_t *rows, size_
 static void write_verdicts(FILE *out, const json_t *table)
 {
 	json_auto_t *shown = columns_shown(table);
-	json_auto_t *others = list_where(row, get(table, "rows"), row_tone(row) != TONE_GOOD);
+	json_auto_t *others = list_where(row, get(table, "rows"), row_tone(row) > TONE_GOOD);
 	struct sheets sheets = { 0 };
 
 	matrix_add_verdicts(&sheets, table, ROW_LIMIT);

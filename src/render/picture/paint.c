@@ -135,8 +135,8 @@ void paint_space(struct picture *picture, double height)
 const char *tone_style(enum tone tone)
 {
 	static const char *const styles[] = {
-		[TONE_NONE] = "ink",       [TONE_GOOD] = "good", [TONE_DOUBT] = "doubt",
-		[TONE_UNKNOWN] = "unsure", [TONE_BAD] = "bad",
+		[TONE_NONE] = "ink",    [TONE_PARTIAL] = "soft",   [TONE_GOOD] = "good",
+		[TONE_DOUBT] = "doubt", [TONE_UNKNOWN] = "unsure", [TONE_BAD] = "bad",
 	};
 
 	return styles[tone];

@@ -1,0 +1,125 @@
+#include "judge/fleet/fleet.h"
+
+#include "base/alloc.h"
+#include "base/stats.h"
+
+/* The settings that GPUs of a model should share, and what they sustain in a burn-in. */
+static const enum fact_id surveyed[] = {
+	FACT_SM_COUNT,      FACT_ECC_ON,        FACT_NVLINKS, FACT_POWER_LIMIT,
+	FACT_CAPABLE_SPEED, FACT_CAPABLE_WIDTH, FACT_WIDTH,   FACT_BURN_IN_BEST,
+};
+
+void fleet_free(struct fleet *fleet)
+{
+	for (size_t i = 0; i < fleet->run_count; i++)
+		run_free(fleet->runs[i]);
+	free(fleet->runs);
+	free(fleet->hosts);
+	free(fleet->cards);
+	free(fleet->models);
+	free(fleet->gpus);
+	free(fleet->ends);
+	free(fleet->links);
+	store_free(&fleet->store);
+	*fleet = (struct fleet){ 0 };
+}
+
+void fleet_add(struct fleet *fleet, struct run *run)
+{
+	fleet->several_drivers |= fleet->run_count && run->driver != fleet->runs[0]->driver;
+	fleet->runs = array_grow(fleet->runs, fleet->run_count, sizeof(void *));
+	fleet->runs[fleet->run_count++] = run;
+	fleet->gpu_count += run->count;
+}
+
+double setting_of(const struct gpu_facts *gpu, enum fact_id id)
+{
+	return id == FACT_NVLINKS && value_of(gpu, FACT_NVLINK_PEERS) == 1 ? 0 : value_of(gpu, id);
+}
+
+static double usual_of(const double *values, size_t count)
+{
+	return count ? stats_upper_median(values, count) : 0;
+}
+
+static void add_model(struct fleet *fleet, struct gpu_facts **gpus, size_t count)
+{
+	autofree double *values = xcalloc(count, sizeof(*values));
+	struct model model = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(surveyed); i++) {
+		size_t known = 0;
+
+		for (size_t j = 0; j < count; j++)
+			if (is_known(gpus[j], surveyed[i]))
+				values[known++] = setting_of(gpus[j], surveyed[i]);
+		model.usual[surveyed[i]] = usual_of(values, known);
+	}
+	for (size_t i = 0; i < count; i++)
+		gpus[i]->model = fleet->model_count;
+	model.name = store_text(&fleet->store, "%s%s, %g SMs", gpus[0]->name,
+				gpus[0]->slice ? " (MIG)" : "", model.usual[FACT_SM_COUNT]);
+	array_append(fleet->models, fleet->model_count, model);
+}
+
+static int compare_models(const void *left, const void *right)
+{
+	return model_order(*(const struct gpu_facts *const *)left,
+			   *(const struct gpu_facts *const *)right);
+}
+
+static void find_models(struct fleet *fleet)
+{
+	struct gpu_facts **gpus = fleet->gpus = xcalloc(fleet->gpu_count, sizeof(void *));
+	size_t count = 0;
+
+	for (size_t i = 0; i < fleet->run_count; i++) {
+		fleet->runs[i]->number = i;
+		array_each(gpu, fleet->runs[i]->gpus, fleet->runs[i]->count) {
+			gpu->number = count;
+			gpus[count++] = gpu;
+		}
+	}
+	qsort(gpus, count, sizeof(void *), compare_models);
+	each_group(first, end, count, !model_order(gpus[first], gpus[end]))
+		add_model(fleet, gpus + first, end - first);
+}
+
+/* By the newest check of each host. */
+static void survey_hosts(const struct fleet *fleet, struct model *model)
+{
+	autofree double *gpus = NULL;
+	autofree double *rails = NULL;
+	autofree double *gbits = NULL;
+	size_t counts[3] = { 0 };
+
+	array_each(host, fleet->hosts, fleet->host_count) {
+		size_t age = 0;
+
+		if (!host->present || host->shared || &fleet->models[host->model] != model)
+			continue;
+		array_append(gpus, counts[0], (double)host->present);
+		while (age < host->run_count && !(host->runs[age]->kind & RUN_CHECK))
+			age++;
+		if (age == host->run_count)
+			continue;
+		array_append(rails, counts[1], host->runs[age]->rails.count);
+		array_append(gbits, counts[2], host->runs[age]->rails.gbit);
+	}
+	model->gpus = usual_of(gpus, counts[0]);
+	model->rails = (struct rails){ usual_of(rails, counts[1]), usual_of(gbits, counts[2]) };
+}
+
+void fleet_arrange(struct fleet *fleet, const struct list *expected, const json_t *cleared)
+{
+	fleet_find_hosts(fleet);
+	find_models(fleet);
+	fleet_find_cards(fleet);
+	fleet_clear(fleet, cleared);
+	array_each(model, fleet->models, fleet->model_count)
+		survey_hosts(fleet, model);
+	if (expected)
+		fleet_expect(fleet, expected);
+	/* Whatever a listener saw, its caller's report has too. */
+	fleet_find_links(fleet, fleet->run_count == 1);
+}
