@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <iconv.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -72,7 +73,6 @@ static int read_all(int fd, size_t limit, struct contents *contents)
 
 int file_read(const char *path, size_t limit, struct contents *contents, struct error *err)
 {
-	const size_t mark = strlen(BYTE_ORDER_MARK);
 	int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
 
 	*contents = (struct contents){ 0 };
@@ -87,8 +87,38 @@ int file_read(const char *path, size_t limit, struct contents *contents, struct 
 	if (contents->size > limit)
 		return fail(err, STATUS_USAGE, "%s is larger than the limit of %s", path,
 			    format_size(limit).text);
+	return 0;
+}
+
+/* Windows saves text so. What is not valid stays as it is. */
+static void convert_utf16(struct contents *contents)
+{
+	iconv_t converter = iconv_open("UTF-8", "UTF-16");
+	struct contents from = *contents;
+	scoped(contents_free) struct contents other = { xcalloc(2 * from.size + 1, 1), 0 };
+	size_t room = 2 * from.size;
+	char *to = other.data;
+
+	if (iconv(converter, &from.data, &from.size, &to, &room) != (size_t)-1) {
+		from = (struct contents){ other.data, (size_t)(to - other.data) };
+		other = *contents;
+		*contents = from;
+	}
+	iconv_close(converter);
+}
+
+int file_read_text(const char *path, size_t limit, struct contents *contents, struct error *err)
+{
+	const size_t mark = strlen(BYTE_ORDER_MARK);
+
+	if (file_read(path, limit, contents, err) < 0)
+		return -1;
+	if (!strncmp(contents->data, "\xff\xfe", 2) || !strncmp(contents->data, "\xfe\xff", 2))
+		convert_utf16(contents);
 	if (file_check_plain(path, contents->data, contents->size, err) < 0)
 		return -1;
+	if (strlen(contents->data) != contents->size)
+		return fail(err, STATUS_USAGE, "%s is not text in UTF-8: it has NUL bytes", path);
 	if (!strncmp(contents->data, BYTE_ORDER_MARK, mark)) {
 		contents->size -= mark;
 		memmove(contents->data, contents->data + mark, contents->size + 1);

@@ -17,8 +17,11 @@ void contents_free(struct contents *contents);
 /* Fails, with the remedy, if a file that starts so is compressed or in UTF-16. */
 int file_check_plain(const char *name, const char *start, size_t size, struct error *err);
 
-/* Reads at most `limit` bytes, less a leading byte-order mark. "-" is standard input. */
+/* Reads at most `limit` bytes. "-" is standard input. */
 int file_read(const char *path, size_t limit, struct contents *contents, struct error *err);
+
+/* The same for text, which comes as UTF-8 without a byte-order mark. */
+int file_read_text(const char *path, size_t limit, struct contents *contents, struct error *err);
 
 /*
  * Appends the files that a path stands for: those of a directory that match the shell pattern, in

@@ -118,10 +118,8 @@ int hostlist_read(const char *path, struct list *names, struct error *err)
 	struct error flaw = { 0 };
 	size_t before = names->count;
 
-	if (file_read(path, HOSTLIST_FILE_LIMIT, &file, err) < 0)
+	if (file_read_text(path, HOSTLIST_FILE_LIMIT, &file, err) < 0)
 		return -1;
-	if (strlen(file.data) != file.size)
-		return fail(err, STATUS_USAGE, "%s is not text in UTF-8", path);
 
 	char *rest = file.data;
 

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -72,6 +73,26 @@ char *text_lower(const char *text)
 	for (char *c = lower; *c; c++)
 		*c = (char)tolower((unsigned char)*c);
 	return lower;
+}
+
+size_t text_distance(const char *one, const char *other)
+{
+	const size_t length = strlen(other);
+	autofree size_t *costs = xcalloc(length + 1, sizeof(*costs));
+
+	for (size_t j = 0; j <= length; j++)
+		costs[j] = j;
+	for (; *one; one++) {
+		size_t diagonal = costs[0]++;
+
+		for (size_t j = 1; j <= length; j++) {
+			size_t changed = diagonal + (*one != other[j - 1]);
+
+			diagonal = costs[j];
+			costs[j] = MIN(changed, MIN(costs[j], costs[j - 1]) + 1);
+		}
+	}
+	return costs[length];
 }
 
 void text_flatten(char *text)

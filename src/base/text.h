@@ -1,6 +1,8 @@
 /* Building texts, and cleaning those of users, files and devices. */
 #pragma once
 
+#include <stddef.h>
+
 #include "base/error.h"
 
 /*
@@ -30,6 +32,9 @@ char *text_printable(const char *text);
 
 /* A copy in lower case, which the caller frees. */
 char *text_lower(const char *text);
+
+/* How many letters must be added, dropped or changed to make one of the other. */
+size_t text_distance(const char *one, const char *other);
 
 /* Replaces each run of white space with one space, and drops it at both ends. */
 void text_flatten(char *text);

@@ -76,6 +76,15 @@ int parse_seconds(const char *text, double *seconds, struct error *err)
 		    text);
 }
 
+int parse_duration(const char *text, double *seconds, struct error *err)
+{
+	if (parse_seconds(text, seconds, err) < 0)
+		return -1;
+	return *seconds > 30 * 24 * 3600.0
+		       ? fail(err, STATUS_USAGE, "'%s' is more than 30 days", text)
+		       : 0;
+}
+
 bool parse_latency(const char *text, double *seconds)
 {
 	/* The micro sign, and the Greek letter that looks the same. */
@@ -312,6 +321,11 @@ struct short_text short_text(const char *format, ...)
 	vsnprintf(made.text, sizeof(made.text), format, args);
 	va_end(args);
 	return made;
+}
+
+struct short_text format_figure(double number)
+{
+	return short_text(fabs(number) < 999 ? "%.3g" : "%.0f", number);
 }
 
 struct short_text format_size(uint64_t bytes)

@@ -43,6 +43,9 @@ int parse_positive(const char *text, double *value, struct error *err);
 /* A time above zero, in seconds or with a unit: "90", "90s", "10m", "10 min", "2h" or "1d". */
 int parse_seconds(const char *text, double *seconds, struct error *err);
 
+/* The same, up to 30 days. */
+int parse_duration(const char *text, double *seconds, struct error *err);
+
 /* The time of one transfer, which needs its unit: "12.6us", "800 ns", "3ms" or "0.2s". */
 bool parse_latency(const char *text, double *seconds);
 
@@ -70,6 +73,9 @@ struct short_text {
 };
 
 struct short_text short_text(const char *format, ...) PRINTF(1, 2);
+
+/* Three digits, or as many as the whole number has. */
+struct short_text format_figure(double number);
 
 /* Exact, in the largest binary unit that divides it: "4 GiB", "4097 B". */
 struct short_text format_size(uint64_t bytes);

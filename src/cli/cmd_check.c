@@ -5,7 +5,7 @@
 #include "cli/saved.h"
 #include "experiments/health/check.h"
 #include "judge/findings/check.h"
-#include "judge/rules/limits.h"
+#include "judge/rules/contract.h"
 
 struct check_settings {
 	struct check_plan plan;
@@ -17,7 +17,10 @@ struct check_settings {
 	bool brief;
 	const char *from;
 	const char *baseline_path;
-	json_t *baseline; /* only the parent reads the file */
+	const char *contract_path;
+	json_t *baseline; /* only the parent reads these two files */
+	struct list contract;
+	struct list worker_options;
 };
 
 static void release(void *memory)
@@ -25,6 +28,8 @@ static void release(void *memory)
 	struct check_settings *settings = memory;
 
 	list_free(&settings->limit_texts);
+	list_free(&settings->contract);
+	list_free(&settings->worker_options);
 	json_decref(settings->baseline);
 }
 
@@ -37,6 +42,14 @@ static int read_limit(const struct given *given)
 	settings->plan.allows_processes = limits_given(&settings->limits, "busy").given;
 	settings->plan.allows_load = limit_is_off(limits_given(&settings->limits, "busy"));
 	return read_list(given);
+}
+
+static void reject_short_deadline(const struct request *request)
+{
+	const struct check_settings *settings = request->plan.settings;
+
+	if (request->plan.deadline > 0 && request->plan.deadline <= settings->plan.duration)
+		usage_error("--deadline would end the run before the --duration of the burn-in");
 }
 
 static void reject_contradictions(struct request *request)
@@ -53,8 +66,7 @@ static void reject_contradictions(struct request *request)
 	if (settings->plan.duration > 0 && (settings->from || settings->plan.quick))
 		usage_error("--duration is part of a full check, so it cannot go with --quick or "
 			    "--from");
-	if (plan->deadline > 0 && plan->deadline <= settings->plan.duration)
-		usage_error("--deadline would end the run before the --duration of the burn-in");
+	reject_short_deadline(request);
 }
 
 static char *list_items(const struct request *request, const char *help)
@@ -74,6 +86,8 @@ static const struct option_row options[] = {
 	  .help = "Also burn in for this long, such as 600, 10m or 2h" },
 	{ OPTION("--deadline", "SECONDS", read_seconds), REQUEST(plan.deadline),
 	  .help = "End the whole run by then, and judge what was finished" },
+	{ OPTION("--spec", "FILE", read_text), OWN(contract_path), .input = true,
+	  .help = "Run what this contract demands, and hold the node to it" },
 	{ OPTION("--expect-gpus", "N", read_count), OWN(expect_gpus), RANGE(1, REPORT_GPU_LIMIT),
 	  .help = "Fail if there are fewer" },
 	{ OPTION("--expect-nics", "N", read_count), OWN(expect_nics), RANGE(1, REPORT_GPU_LIMIT),
@@ -121,6 +135,12 @@ static void amend_criteria(json_t *criteria, const struct check_settings *settin
 		put(criteria, "baseline", json_incref(settings->baseline));
 		put_text(criteria, "baseline_file", settings->baseline_path);
 	}
+	if (settings->contract_path) {
+		put(criteria, "contract", json_array());
+		put_text(criteria, "contract_file", settings->contract_path);
+	}
+	array_each(line, settings->contract.items, settings->contract.count)
+		json_array_append_new(get(criteria, "contract"), text_value(*line));
 }
 
 static void render_brief(const json_t *report, const struct canvas *canvas)
@@ -186,17 +206,46 @@ static int load_baseline(struct check_settings *settings, struct error *err)
 	return 0;
 }
 
+/* What it changes of the run, the workers get as options. */
+static int load_contract(const struct request *request, struct error *err)
+{
+	struct check_settings *settings = request->plan.settings;
+
+	if (contract_read(settings->contract_path, &settings->contract, err) < 0)
+		return -1;
+	array_each(line, settings->contract.items, settings->contract.count)
+		contract_apply(&settings->limits, *line, err);
+
+	struct limit burn_in = limits_given(&settings->limits, "burn-in-time");
+	struct limit busy = limits_given(&settings->limits, "busy");
+
+	if (!settings->from && !settings->plan.quick && burn_in.fail > settings->plan.duration) {
+		settings->plan.duration = burn_in.fail;
+		list_add(&settings->worker_options, "--duration");
+		list_add(&settings->worker_options, burn_in.in_contract);
+	}
+	if (busy.in_contract) {
+		autofree char *option = xasprintf("--limit=busy=%s", busy.in_contract);
+
+		list_add(&settings->worker_options, option);
+	}
+	reject_short_deadline(request);
+	return 0;
+}
+
 static enum exit_status run(const struct request *request)
 {
 	struct check_settings *settings = request->plan.settings;
 	struct error err = { 0 };
 
-	if (settings->baseline_path && load_baseline(settings, &err) < 0)
+	if ((settings->baseline_path && load_baseline(settings, &err) < 0) ||
+	    (settings->contract_path && load_contract(request, &err) < 0))
 		return error_exit_status(&err);
 	if (settings->from)
 		return saved_each(request, settings->from, NULL, deliver);
 
-	json_auto_t *report = command_collect(request, settings->plan.duration > 0 ? judge : NULL);
+	json_auto_t *report = command_collect(request, settings->plan.duration > 0 ? judge : NULL,
+					      &settings->worker_options);
 
 	return report ? deliver(request, report, "this run") : EXIT_USAGE;
 }

@@ -6,13 +6,14 @@
 #include "cli/output.h"
 #include "cli/saved.h"
 #include "judge/findings/compare.h"
-#include "judge/rules/limits.h"
+#include "judge/rules/contract.h"
 
 struct compare_settings {
 	struct limits limits;
 	bool strict;
 	struct list expected; /* hosts */
 	json_t *cleared;
+	const char *contract_path;
 	unsigned bad_verdicts; /* a bit for each; none without --bad-hosts */
 };
 
@@ -65,9 +66,27 @@ static int read_limit(const struct given *given)
 	return 0;
 }
 
+static void render_returns(const json_t *report, const struct canvas *canvas)
+{
+	json_auto_t *part = json_pack("{s[O]}", "tables", report_find_table(report, "returns"));
+
+	format_csv.render(part, canvas);
+}
+
+static int read_returns(const struct given *given)
+{
+	static const struct format format = { .name = "returns", .render = render_returns };
+
+	return output_add(given, &format);
+}
+
 #define OWN(member) SETTING(compare_settings, member)
 
 static const struct option_row options[] = {
+	{ OPTION("--spec", "FILE", read_text), OWN(contract_path), .input = true,
+	  .help = "Hold every host to this contract" },
+	{ OPTION("--returns", "FILE", read_returns),
+	  .help = "Save the list of cards and nodes to send back, as CSV" },
 	{ OPTION("--expect-hosts", "FILE", read_hosts), OWN(expected), .input = true,
 	  .help = "Name those of these hosts that sent no report; lines such as node[01-16]" },
 	{ OPTION("--cleared", "FILE", read_cleared), OWN(cleared), .input = true,
@@ -86,8 +105,15 @@ static const struct option_row options[] = {
 
 struct gathering {
 	struct fleet *fleet;
+	struct list contract;
+	const char *contract_path;
 	size_t flaws;
 };
+
+static void gathering_free(struct gathering *gathering)
+{
+	list_free(&gathering->contract);
+}
 
 static void complain(const struct error *flaw, void *context)
 {
@@ -108,6 +134,12 @@ static bool take(json_t *report, const char *file, void *context)
 
 	struct run *run = run_decode(report, &gathering->fleet->store);
 
+	if (gathering->contract_path) {
+		list_free(&run->criteria.contract);
+		run->criteria.contract_file = gathering->contract_path;
+	}
+	array_each(line, gathering->contract.items, gathering->contract.count)
+		list_add(&run->criteria.contract, *line);
 	if (!*run->host_name)
 		error_set(&flaw, STATUS_USAGE, "a report names no host");
 	if (limits_of_run(&(struct limits){ 0 }, run, &flaw) == 0 && *run->host_name) {
@@ -165,7 +197,10 @@ static enum exit_status run(const struct request *request)
 	scoped(judgement_free) struct judgement judgement = { .purpose = FOR_FLEET,
 							      .limits = settings->limits,
 							      .strict = settings->strict };
-	struct gathering gathering = { .fleet = &judgement.fleet };
+	scoped(gathering_free) struct gathering gathering = { .fleet = &judgement.fleet,
+							      .contract_path =
+								      settings->contract_path };
+	struct error err = { 0 };
 	struct limit *of_pairs = &judgement.limits.items[rule_named("peer") - rules];
 
 	if (!request->arguments.count)
@@ -173,6 +208,11 @@ static enum exit_status run(const struct request *request)
 			"compare takes files or directories of reports, or - for standard input");
 	if (settings->bad_verdicts && request->format != &format_table)
 		usage_error("--bad-hosts takes the place of --format; --output saves the report");
+	if (settings->contract_path &&
+	    contract_read(settings->contract_path, &gathering.contract, &err) < 0)
+		return error_exit_status(&err);
+	array_each(line, gathering.contract.items, gathering.contract.count)
+		contract_apply(&judgement.limits, *line, &err);
 	saved_read((const char *const *)request->arguments.items, request->arguments.count,
 		   &(struct report_reader){ .parallel = true,
 					    .take = take,

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/message.h"
@@ -114,6 +115,14 @@ static int read_file(const struct request *request, const char *path, struct log
 		return log_read(log, stdin, "standard input", settings->batch, err);
 	}
 
+	struct stat status;
+
+	if (request->arguments.count > 1 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	    !status.st_size) {
+		log_add_dead(log, path);
+		return 0;
+	}
+
 	FILE *file = fopen(path, "re");
 
 	if (!file)
@@ -145,7 +154,8 @@ static enum exit_status run(const struct request *request)
 
 	if (err.status != STATUS_OK || explain(report, &inquiry, &err) < 0)
 		return error_exit_status(&err);
-	return output_deliver(request, report, EXIT_OK);
+	return output_deliver(request, report,
+			      has_text(report, "verdict", "fail") ? EXIT_FAULT : EXIT_OK);
 }
 
 const struct command command_explain = {

@@ -115,7 +115,7 @@ static enum exit_status run(const struct request *request)
 	const char *trace = ((const struct streams_settings *)request->plan.settings)->trace;
 	struct error unsaved = { 0 };
 	struct error why = { 0 };
-	json_auto_t *report = command_collect(request, NULL);
+	json_auto_t *report = command_collect(request, NULL, &(struct list){ 0 });
 
 	if (!report)
 		return EXIT_USAGE;

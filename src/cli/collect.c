@@ -68,15 +68,29 @@ static void show_and_save(double fraction, const char *step)
 	running.due = clock_seconds() + fmin(pause, MOST_PAUSE_SECONDS);
 }
 
-json_t *command_collect(const struct request *request, judge_fn *judge)
+static char **worker_argv(const struct request *request, const struct list *options)
+{
+	char **argv = NULL;
+	size_t count = 0;
+
+	for (char *const *word = request->argv; *word; word++)
+		if (word[1] || strcmp(*word, "--") != 0)
+			array_append(argv, count, *word);
+	array_each(option, options->items, options->count)
+		array_append(argv, count, *option);
+	array_append(argv, count, NULL);
+	return argv;
+}
+
+json_t *command_collect(const struct request *request, judge_fn *judge, const struct list *options)
 {
 	const struct command *command = request->command;
 	json_auto_t *report = request_new_report(request);
 	struct error err = { 0 };
+	autofree char **argv = worker_argv(request, options);
 
 	running = (struct running){ .request = request, .judge = judge, .report = report };
-	run_experiment(command->experiment, command->admits, command->conduct, &request->plan,
-		       request->argv,
+	run_experiment(command->experiment, command->admits, command->conduct, &request->plan, argv,
 		       judge && request->output_count ? show_and_save : progress_show, report,
 		       &err);
 	json_decref(running.saved);
@@ -91,7 +105,7 @@ json_t *command_collect(const struct request *request, judge_fn *judge)
 
 enum exit_status command_measure(const struct request *request)
 {
-	json_auto_t *report = command_collect(request, NULL);
+	json_auto_t *report = command_collect(request, NULL, &(struct list){ 0 });
 	struct error why = { 0 };
 
 	if (!report)

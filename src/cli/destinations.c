@@ -91,7 +91,8 @@ void output_prepare(struct request *request)
 			autofree char *pattern = output->path;
 
 			output->path = expand(pattern, host, request->start);
-			output->format = choose_format(pattern, output->path, host);
+			if (output->format == &format_json)
+				output->format = choose_format(pattern, output->path, host);
 		}
 		spare_inputs(request, output);
 		if (file_check_writable(output->path, &err) < 0)

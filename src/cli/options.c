@@ -76,11 +76,7 @@ int read_seconds(const struct given *given)
 
 int read_duration(const struct given *given)
 {
-	if (read_seconds(given) < 0)
-		return -1;
-	if (*(double *)given->to > 30 * 24 * 3600.0)
-		return reject(given, "'%s' is more than 30 days", given->text);
-	return 0;
+	return parse_duration(given->text, given->to, given->err);
 }
 
 int read_count(const struct given *given)

@@ -41,15 +41,21 @@ static int read_format(const struct given *given)
 	return reject(given, "'%s' is none of: %s", given->text, names);
 }
 
-static int read_output(const struct given *given)
+int output_add(const struct given *given, const struct format *format)
 {
-	struct output output = { .option = given->row->name, .format = &format_json };
+	struct output output = { .option = given->row->name, .format = format };
 
 	if (!strcmp(given->text, "-"))
-		usage_error("--output takes a file; for standard output use --format, or --json");
+		usage_error("%s takes a file; for standard output use --format, or --json",
+			    output.option);
 	output.path = xstrdup(given->text);
 	array_append(given->request->outputs, given->request->output_count, output);
 	return 0;
+}
+
+static int read_output(const struct given *given)
+{
+	return output_add(given, &format_json);
 }
 
 static const struct option_row rows[] = {

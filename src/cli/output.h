@@ -3,6 +3,9 @@
 
 #include "cli/command.h"
 
+/* For the reader of an option that names an output. The extension may turn JSON into another. */
+int output_add(const struct given *given, const struct format *format);
+
 /*
  * Settles the name and the format of each output, before the work. Exits if one has no format,
  * would replace an input or another output, or plainly cannot be saved.

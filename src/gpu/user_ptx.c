@@ -105,10 +105,8 @@ static int add_file(struct catalogue *catalogue, const char *path, const struct 
 	/* Each worker reads it again, and so does the driver. */
 	if (!strcmp(path, "-") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
 		return fail(err, STATUS_USAGE, "%s is not a regular file", path);
-	if (file_read(path, PTX_FILE_LIMIT, &file, err) < 0)
+	if (file_read_text(path, PTX_FILE_LIMIT, &file, err) < 0)
 		return -1;
-	if (strlen(file.data) != file.size)
-		return fail(err, STATUS_USAGE, "%s is not PTX text: it has NUL bytes", path);
 	if (catalogue_add(catalogue, path, file.data, true, err) < 0)
 		return -1;
 	if (catalogue->kernel_count == first)

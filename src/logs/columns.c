@@ -174,6 +174,24 @@ static bool starts_with_digit(const struct words *words, size_t at)
 	return at < words->count && isdigit((unsigned char)*words->items[at].text);
 }
 
+/* What follows other output that has broken into a row is the end of that row. */
+static bool ends_with_wrong_data(const struct columns *columns, const struct words *words)
+{
+	bool wrong = false;
+
+	for (size_t i = 0; words->count < columns->count && i < words->count; i++) {
+		const struct heading *heading =
+			columns->headings[columns->count - words->count + i];
+
+		if (!heading || heading->field == FIELD_WORD ||
+		    (!i && heading->field == FIELD_WRONG) ||
+		    (heading->field != FIELD_WRONG && isnan(words_number(words, i))))
+			return false;
+		wrong |= heading->field == FIELD_WRONG && words_number(words, i) > 0;
+	}
+	return wrong && words->count % 4 == 0;
+}
+
 enum row_kind columns_read(const struct columns *columns, struct words *words, double stated_bytes,
 			   struct log_row *row)
 {
@@ -189,6 +207,7 @@ enum row_kind columns_read(const struct columns *columns, struct words *words, d
 	if (!starts_with_digit(words, 1) || words->items[1].after_colon ||
 	    isnan(words_number(words, 0)))
 		return ROW_NONE;
+	row->has_wrong_data = ends_with_wrong_data(columns, words);
 	if (columns->blank && words->count > columns->blank &&
 	    !isalpha((unsigned char)*words->items[columns->blank].text))
 		words_splice(words, columns->blank, 0, 1, "");

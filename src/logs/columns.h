@@ -15,7 +15,7 @@ struct columns {
 struct log_row {
 	struct figure figure; /* the batch is 0 if no column has it */
 	double bus_gbps;      /* NAN for the same reason */
-	bool has_wrong_data;
+	bool has_wrong_data;  /* also of a spoiled row */
 };
 
 enum row_kind {

@@ -224,4 +224,5 @@ const struct log_format log_formats[LOG_FORMAT_COUNT] = {
 /* clang-format on */
 
 const char log_tools[] = "nixlbench, ucx_perftest, ib_write_bw and the rest of perftest, "
-			 "nccl-tests, osu_bw, osu_bibw, osu_mbw_mr, osu_latency and bandwidthTest";
+			 "nccl-tests, osu_bw, osu_bibw, osu_mbw_mr, osu_latency, bandwidthTest, "
+			 "nvbandwidth and p2pBandwidthLatencyTest";

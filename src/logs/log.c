@@ -67,9 +67,10 @@ void source_add_figure(struct log_table *source, struct figure figure)
 static bool is_same_test(const struct log_table *a, const struct log_table *b)
 {
 	return a->format == b->format && a->unit == b->unit && a->tool == b->tool &&
-	       a->links == b->links && a->is_gathered == b->is_gathered &&
+	       a->links == b->links && a->is_gathered == b->is_gathered && a->count &&
 	       a->has_wrong_data == b->has_wrong_data && fabs(a->traffic / b->traffic - 1) < 0.02 &&
-	       !strcmp(a->detail, b->detail);
+	       !strcmp(a->detail, b->detail) && a->job.ranks == b->job.ranks &&
+	       !a->job.error_line == !b->job.error_line && a->job.has_ended == b->job.has_ended;
 }
 
 static bool includes(const struct log_table *whole, const struct log_table *part)
@@ -88,7 +89,7 @@ void log_add_table(struct log *log, struct log_table *table)
 {
 	struct log_table *home = NULL;
 
-	for (size_t i = 0; i < log->count; i++) {
+	for (size_t i = 0; table->count && i < log->count; i++) {
 		bool found;
 
 		if (!is_same_test(&log->sources[i], table))
@@ -123,6 +124,11 @@ void log_add_typed(struct log *log, const struct figure *figures, size_t count)
 	for (size_t i = 0; i < count; i++)
 		array_append(typed.figures, typed.count, figures[i]);
 	array_append(log->sources, log->count, typed);
+}
+
+void log_add_dead(struct log *log, const char *file)
+{
+	log_add_table(log, &(struct log_table){ .file = file });
 }
 
 void log_free(struct log *log)

@@ -41,4 +41,7 @@ void log_add_table(struct log *log, struct log_table *table);
 /* Adds a source with no tool. Its figures stay in their order, and may repeat a size. */
 void log_add_typed(struct log *log, const struct figure *figures, size_t count);
 
+/* Adds a source for a file that its run left empty. */
+void log_add_dead(struct log *log, const char *file);
+
 void log_free(struct log *log);

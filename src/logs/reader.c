@@ -1,6 +1,7 @@
 #include "logs/reader.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,6 +9,8 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "logs/columns.h"
+#include "logs/job.h"
+#include "logs/matrix.h"
 
 /* No header or title is shorter. */
 #define SHORTEST_HEADER 6
@@ -28,6 +31,9 @@ struct reader {
 	struct columns columns;
 	struct log_table table; /* that is being read */
 	struct log_row fastest; /* of its rows */
+	bool is_split;          /* the last row was spoiled, and its end may follow */
+	struct log_job job;
+	struct matrix_reader matrix;
 	struct words words;
 };
 
@@ -115,6 +121,8 @@ static void end_table(struct reader *reader)
 		table->is_gathered = table->count == 1;
 		apply_titles(reader, table);
 		apply_bus_rate(table, &reader->fastest);
+		table->job = reader->job;
+		reader->job = (struct log_job){ 0 };
 		log_add_table(reader->log, table);
 	}
 	free(table->figures);
@@ -126,6 +134,37 @@ static void leave_table(struct reader *reader)
 {
 	end_table(reader);
 	reader->columns.format = NULL;
+}
+
+/* The matrices of one run share its job, but for an error. */
+static void end_matrix(struct reader *reader)
+{
+	struct log_table *table = &reader->matrix.table;
+
+	snprintf(table->job.card, sizeof(table->job.card), "%s", reader->job.card);
+	table->file = reader->name;
+	if (table->matrix.cells) {
+		log_add_table(reader->log, table);
+		reader->rows++;
+	}
+	*table = (struct log_table){ 0 };
+}
+
+/* A run that has left no table is a source too. */
+static void end_job(struct reader *reader)
+{
+	struct log_table rest = { .file = reader->name,
+				  .has_wrong_data = reader->table.has_wrong_data };
+
+	leave_table(reader);
+	end_matrix(reader);
+	rest.job = reader->job;
+	rest.line = rest.job.error_line;
+	if (rest.job.error_line || job_was_cut_short(&rest.job, 0)) {
+		log_add_table(reader->log, &rest);
+		reader->rows++;
+	}
+	reader->job = (struct log_job){ 0 };
 }
 
 /* Any two numbers look like a row of two columns, so there the sizes must go on rising. */
@@ -157,6 +196,7 @@ static void add_row(struct reader *reader, struct log_row row)
 		reader->fastest = row;
 	table->has_wrong_data |= row.has_wrong_data;
 	source_add_figure(table, row.figure);
+	job_go_on(&reader->job);
 	reader->rows++;
 	if (table->count > LOG_FIGURE_LIMIT)
 		end_table(reader);
@@ -169,6 +209,8 @@ static void read_row(struct reader *reader)
 	const enum row_kind kind =
 		columns_read(&reader->columns, &reader->words, stated_bytes, &row);
 
+	reader->table.has_wrong_data |= reader->is_split && row.has_wrong_data;
+	reader->is_split = kind == ROW_NONE ? reader->is_split : kind == ROW_SPOILED;
 	if (kind == ROW_MEASURED && !is_stray(reader, &row))
 		add_row(reader, row);
 	else if (kind != ROW_NONE)
@@ -241,9 +283,39 @@ static void read_titles(struct reader *reader, size_t format, const char *line, 
 	}
 }
 
+/* False unless the line is part of a matrix. */
+static bool read_run(struct reader *reader, const char *line)
+{
+	if (matrix_go_on(&reader->matrix, line, &reader->words))
+		return true;
+	end_matrix(reader);
+	if (job_starts_at(line) && (reader->table.count || reader->job.error_is_final))
+		end_job(reader);
+	job_read(&reader->job, line, reader->line, &reader->words);
+	if (!matrix_begin(&reader->matrix, line))
+		return false;
+	leave_table(reader);
+	job_go_on(&reader->job);
+	reader->matrix.table.line = reader->line;
+	return true;
+}
+
+/* Docker saves each line in an object. Returns the new length. */
+static size_t unwrap(char *line, size_t length)
+{
+	json_auto_t *object = *line == '{' ? json_loadb(line, length, 0, NULL) : NULL;
+	const char *text = json_string_value(json_object_get(object, "log"));
+
+	return text ? (size_t)snprintf(line, length, "%s", text) : length;
+}
+
 static void read_line(struct reader *reader, char *line, size_t length)
 {
-	length = line_clean(line, length);
+	const bool is_text = !memchr(line, '\0', length);
+
+	length = line_clean(line, unwrap(line, length));
+	if (length && is_text && read_run(reader, line))
+		return;
 	for (size_t i = 0; length >= SHORTEST_HEADER && i < LOG_FORMAT_COUNT; i++) {
 		read_titles(reader, i, line, length);
 		if (read_header(reader, &log_formats[i], line))
@@ -309,7 +381,7 @@ int log_read(struct log *log, FILE *file, const char *name, unsigned batch, stru
 
 	const int result = read_lines(reader, file, err);
 
-	end_table(reader);
+	end_job(reader);
 	if (result < 0 || reader->rows || log->excess.count)
 		return result;
 	if (log->spoiled.file == name)

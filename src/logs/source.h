@@ -13,7 +13,56 @@ struct figure {
 	double gbps;
 };
 
+/* What NCCL's debug lines show. */
+enum {
+	SIGN_NETWORK = 1, /* some channel goes over it */
+	SIGN_SOCKETS = 2,
+	SIGN_GPUDIRECT = 4,
+	SIGN_NO_GPUDIRECT = 8,
+	SIGN_NO_PEER_ACCESS = 16,
+	SIGN_NO_NVLS = 32,
+	SIGN_NVLS_OFF = 64, /* by the user's choice */
+	SIGN_TREE = 128,
+};
+
+/* The run that printed a table. Zeros where the log does not say. */
+struct log_job {
+	char card[64];
+	char host[64]; /* and the process, of the first rank */
+	double process;
+	unsigned jobs; /* that each have a rank 0 */
+	unsigned ranks;
+	unsigned listed; /* of those, in all and on that host */
+	unsigned listed_here;
+	unsigned devices; /* the highest index, plus one */
+	bool has_several_hosts;
+	unsigned signs;
+
+	bool has_begun; /* these three of nccl-tests */
+	bool has_ended;
+	double most_bytes;
+	size_t error_line;
+	bool error_is_final;
+	char error[200];
+};
+
+/* Rates of no stated size, between each GPU and the host or another GPU. */
+struct log_matrix {
+	size_t cells;
+	double least_gbps;
+	double most_gbps;
+	double staged_gbps; /* the least of the same test without peer access, or 0 */
+	unsigned row;       /* of the least */
+	unsigned column;
+	bool is_of_pairs;
+	bool is_staged;
+	bool is_aside; /* no one link sets its rates */
+};
+
+/* A matrix has no figures, and neither has a run that died early. */
 struct log_table {
+	struct log_job job;
+	struct log_matrix matrix;
 	struct figure *figures;
 	size_t count;
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/units.h"
+
 #define SIDE_LIMIT 64
 /* With more columns than this, fields are kept short. */
 #define NARROW 8
@@ -217,13 +219,9 @@ bool matrix_suits_verdicts(const json_t *table)
 	return gpu && column_named(table, "verdict") && json_array_size(others) == 1;
 }
 
-/* Three digits, and a count as it is. */
 static char *figure(const json_t *row, const char *key)
 {
-	double number = get_number(row, key);
-
-	return isnan(number) ? xstrdup("")
-			     : xasprintf(fabs(number) < 999 ? "%.3g" : "%.0f", number);
+	return xstrdup(isnan(get_number(row, key)) ? "" : format_figure(get_number(row, key)).text);
 }
 
 /* "at least 87%" */
@@ -303,7 +301,8 @@ void matrix_add_verdicts(struct sheets *sheets, const json_t *table, size_t most
 	for (size_t i = 0; i < height && i < most; i++)
 		put_verdicts(sheet, &matrix, json_array_get(matrix.lines, i));
 	sheet_footnote(sheet, xstrdup(tiles ? "X fails, ! has a warning, ? is unknown, and a plain "
-					      "square passes. N is the node as a whole."
+					      "square passes. - passed less than a full check. N "
+					      "is the node as a whole."
 					    : "A blank does not apply, or was not judged."));
 	if (height > most)
 		sheet_footnote(sheet, xasprintf("These are the first %zu of %zu. JSON and CSV have "

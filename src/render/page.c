@@ -14,6 +14,10 @@ static enum section_kind kind_of(const json_t *table)
 {
 	if (get_flag(table, "appendix"))
 		return SECTION_APPENDIX;
+	if (get_flag(table, "leads"))
+		return SECTION_LEADING;
+	if (get_flag(table, "linked"))
+		return SECTION_LINKED;
 	if (matrix_suits_verdicts(table))
 		return SECTION_MATRIX;
 	if (get_flag(table, "folded"))
@@ -35,14 +39,20 @@ struct page page_of(const json_t *whole, const json_t *report, enum page_style s
 	const bool details = style == PAGE_DETAILED;
 	struct page page = { 0 };
 
-	prose_add_notes(add_section(&page, SECTION_ERRORS, NULL), report, NOTE_ERROR, false);
+	prose_add_notes(add_section(&page, SECTION_ERRORS, NULL), report, NOTE_ERROR, false, false);
 	prose_add_trouble(add_section(&page, SECTION_ANSWER, NULL), whole);
-	prose_add_notes(add_section(&page, SECTION_ANSWER, NULL), report, NOTE_SUMMARY, details);
+	prose_add_notes(add_section(&page, SECTION_ANSWER, NULL), report, NOTE_SUMMARY, details,
+			true);
+	add_tables(&page, report, SECTION_LEADING, style);
+	prose_add_notes(add_section(&page, SECTION_ANSWER, NULL), report, NOTE_SUMMARY, details,
+			false);
 	sheets_add(add_section(&page, SECTION_ORIGIN, NULL), SHEET_RECORD, 2, prose_origin(report));
 	prose_add_gpus(add_section(&page, SECTION_GPUS, NULL), report, details);
 	for (enum section_kind kind = SECTION_VERDICTS; kind <= SECTION_EVIDENCE; kind++)
 		add_tables(&page, report, kind, style);
-	prose_add_notes(add_section(&page, SECTION_REMARKS, NULL), report, NOTE_REMARK, false);
+	prose_add_notes(add_section(&page, SECTION_REMARKS, NULL), report, NOTE_REMARK, false,
+			false);
+	add_tables(&page, report, SECTION_LINKED, style);
 	add_tables(&page, report, SECTION_APPENDIX, style);
 	return page;
 }

@@ -6,6 +6,7 @@
 enum section_kind {
 	SECTION_ERRORS,
 	SECTION_ANSWER,
+	SECTION_LEADING,
 	SECTION_ORIGIN,
 	SECTION_GPUS,
 	SECTION_VERDICTS,
@@ -13,6 +14,7 @@ enum section_kind {
 	SECTION_RESULTS,
 	SECTION_EVIDENCE,
 	SECTION_REMARKS,
+	SECTION_LINKED, /* what the cells of a grid lead to */
 	SECTION_APPENDIX,
 };
 

@@ -119,14 +119,15 @@ static void add_note(struct sheets *sheets, const json_t *note, char *text)
 	}
 }
 
-void prose_add_notes(struct sheets *sheets, const json_t *report, enum note_kind kind, bool details)
+void prose_add_notes(struct sheets *sheets, const json_t *report, enum note_kind kind, bool details,
+		     bool leading)
 {
 	json_auto_t *notes = json_array();
 
 	json_each(note, get(report, "notes"))
-		if (note_is(note, kind) && (details || !get_flag(note, "folded")))
-			json_array_insert(
-				notes, get_flag(note, "leads") ? 0 : json_array_size(notes), note);
+		if (note_is(note, kind) && (details || !get_flag(note, "folded")) &&
+		    leading == (get_flag(note, "leads") && kind == NOTE_SUMMARY))
+			json_array_append(notes, note);
 
 	json_auto_t *groups = group_rows_by(notes, "text", "heading");
 

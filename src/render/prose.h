@@ -17,8 +17,8 @@ void prose_add_trouble(struct sheets *sheets, const json_t *report);
  * The notes of a kind, the verdict first. What several GPUs share is said once. A folded note,
  * which another stands for, needs `details`.
  */
-void prose_add_notes(struct sheets *sheets, const json_t *report, enum note_kind kind,
-		     bool details);
+void prose_add_notes(struct sheets *sheets, const json_t *report, enum note_kind kind, bool details,
+		     bool leading);
 
 /* The GPUs and their peaks. Those that are alike share a sheet, except with `details`. */
 void prose_add_gpus(struct sheets *sheets, const json_t *report, bool details);

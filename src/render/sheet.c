@@ -1,5 +1,10 @@
 #include "render/sheet.h"
 
+#include <string.h>
+
+/* Of one record. */
+#define LINE_LIMIT 200
+
 void sheets_free(struct sheets *sheets)
 {
 	for (size_t i = 0; i < sheets->count; i++) {
@@ -74,11 +79,28 @@ static void put_cell(struct sheet *sheet, const json_t *column, const json_t *ro
 			 });
 }
 
+/* Moves all but the first part of the last field to lines of their own. */
+static void break_lines(struct sheet *sheet)
+{
+	for (char *end; (end = strstr(sheet->fields[sheet->count - 1].text, LINE_BREAK));) {
+		struct field next = sheet->fields[sheet->count - 1];
+
+		next.text = xstrdup(end + strlen(LINE_BREAK));
+		*end = '\0';
+		sheet_put(sheet, (struct field){ .text = xstrdup("") });
+		sheet_put(sheet, next);
+		if (sheet->count >= 2 * (size_t)LINE_LIMIT)
+			return;
+	}
+}
+
 static void fill_record(struct sheet *sheet, const json_t *columns, const json_t *row)
 {
 	json_each(column, columns) {
 		sheet_put(sheet, (struct field){ .text = column_name(column) });
 		put_cell(sheet, column, row, false);
+		if (has_text(column, "style", "lines"))
+			break_lines(sheet);
 	}
 }
 

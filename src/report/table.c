@@ -17,9 +17,9 @@ static const char *const directions[] = {
 };
 
 static const char *const styles[] = {
-	[STYLE_PLAIN] = "plain",     [STYLE_SIZE] = "size", [STYLE_ROUGH_SIZE] = "rough-size",
-	[STYLE_OFFSET] = "offset",   [STYLE_BAR] = "bar",   [STYLE_TREE] = "tree",
-	[STYLE_COMMAND] = "command",
+	[STYLE_PLAIN] = "plain",     [STYLE_SIZE] = "size",   [STYLE_ROUGH_SIZE] = "rough-size",
+	[STYLE_OFFSET] = "offset",   [STYLE_BAR] = "bar",     [STYLE_TREE] = "tree",
+	[STYLE_COMMAND] = "command", [STYLE_LINES] = "lines",
 };
 
 static const char *const layouts[] = {

@@ -22,8 +22,11 @@ enum style {
 	STYLE_OFFSET,     /* bytes, as "+1"; zero is left blank */
 	STYLE_BAR,        /* a percentage, with a bar beside it */
 	STYLE_COMMAND,    /* for a shell, so never broken into lines */
+	STYLE_LINES,      /* in a record, each part between LINE_BREAKs gets a line */
 	STYLE_TREE, /* an array of names from a root down; rows share the start of their paths */
 };
+
+#define LINE_BREAK " | "
 
 struct column {
 	const char *key;

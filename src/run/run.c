@@ -65,9 +65,11 @@ static void show_bus(json_t *report, const struct machine *machine, const struct
 	autofree struct pci_address *gpus = machine_gpus(machine, &count);
 	autofree char *firmware = sysfs_path("class/dmi/id");
 	autofree char *product = sysfs_text(firmware, "product_name");
+	autofree char *serial = sysfs_text(firmware, "product_serial");
 	struct error ignored = { 0 };
 
 	put_text(get(report, "host"), "product", product);
+	put_text(get(report, "host"), "serial", serial);
 	put_integer(get(report, "host"), "pci_gpus", count);
 	put_flag(get(report, "host"), "gpus_filtered", getenv("CUDA_VISIBLE_DEVICES") != NULL);
 	if (count && !json_array_size(get(report, "gpus")))

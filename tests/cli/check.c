@@ -113,7 +113,7 @@ START_TEST(a_pass_says_what_it_does_not_cover)
 			"ecc, copy, read, write, memory-clock, sm-clock, pcie-speed, pcie-width, "
 			"pcie-replays");
 	assert_contains(notes_of(run.report), "Turned off by --limit: slowdown.");
-	assert_contains(notes_of(run.report), "leaves out the whole-memory test");
+	assert_contains(notes_of(run.report), "whole memory, arithmetic, burn-in, peers (a quick");
 	the_row(run.report, "not_judged", "{'item': 'upload'}");
 	ck_assert(get_flag(item_of(older.report, 0, "copy"), "uncalibrated"));
 }

@@ -200,8 +200,6 @@ static const struct {
 } mistakes[] = {
 	{ "", "too few points" },
 	{ "--link 285", "too few points" },
-	{ "4K=0.3", "too few points" },
-	{ "4K=0.3 4096=0.4", "too few points" },
 	{ "4K=300 --link 285", "above the link's 285 GB/s" },
 	{ "4K", "not SIZE=GB/S" },
 	{ "0=1 --link 2", "above zero" },

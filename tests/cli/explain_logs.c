@@ -243,7 +243,7 @@ START_TEST(a_table_is_judged_by_what_it_says)
 
 	struct result run = shell("", "gpusol explain --json log %s", cases[_i].options);
 
-	assert_status(run, 0);
+	assert_status(run, !strcmp(cases[_i].note, "Wrong data"));
 	assert_contains(notes_of(run.report), cases[_i].note);
 	ck_assert_uint_eq(count_rows(run.report, "explain", "{}"), cases[_i].rows);
 	the_row(run.report, "explain", cases[_i].row);

@@ -34,7 +34,7 @@ static const struct {
 	{ "gpusol -o .", "Is a directory" },
 	{ "gpusol --ptx none.ptx", "cannot read none.ptx" },
 	{ "gpusol --ptx /dev/zero", "not a regular file" },
-	{ "gpusol --ptx $BUILD/gpusol", "not PTX text" },
+	{ "gpusol --ptx $BUILD/gpusol", "not text in UTF-8" },
 	{ "echo text >k.ptx; gpusol --ptx k.ptx", "no .entry" },
 	{ "sed s/bytewise/tile4/ $SOURCE/tests/data/plain.ptx >k.ptx; gpusol --ptx k.ptx",
 	  "is taken" },

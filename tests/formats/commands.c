@@ -32,7 +32,7 @@ START_TEST(a_quick_check_claims_no_more_than_it_tested)
 
 	assert_contains(
 		out, "\nTested:     Xids, ECC, memory rates, clocks, heat, host link, NVLinks.\n");
-	assert_contains(out, "\nNot tested: A quick check leaves out the whole-memory test");
+	assert_contains(out, "burn-in, peers (a quick check leaves it out).\n");
 	assert_contains(out, "host link, NVLinks (GPU 1: no verdict).\n");
 }
 END_TEST

@@ -250,17 +250,23 @@ static struct cell unjudged(enum cell_state state, const char *why)
 			      .verdict = VERDICT_UNKNOWN };
 }
 
+const char *why_left_out(const struct run *run)
+{
+	return run && run->kind == RUN_QUICK ? "a quick check leaves it out"
+					     : "this run does not test it";
+}
+
 struct cell cell_before(const struct subject *subject)
 {
 	const struct rule *rule = subject->rule;
 
 	if (rule_is_off(rule, subject->limits))
 		return unjudged(CELL_LEFT_OUT, "turned off by --limit");
+	if (rule->on_demand && !subject->limits->items[rule - rules].given)
+		return unjudged(CELL_LEFT_OUT, "nothing demands it");
 	if ((subject->run && !(rule->runs & subject->run->kind)) ||
 	    (subject->purpose == FOR_CLOSING && !is_in_closing(subject)))
-		return unjudged(CELL_LEFT_OUT, subject->run && subject->run->kind == RUN_QUICK
-						       ? "a quick check leaves it out"
-						       : "this run does not test it");
+		return unjudged(CELL_LEFT_OUT, why_left_out(subject->run));
 	return unjudged(
 		CELL_EXEMPT,
 		rule->subjects & (OF_PAIR | OF_PORT)

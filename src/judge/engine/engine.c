@@ -58,8 +58,7 @@ struct fault *add_fault(struct judgement *judgement, const struct subject *subje
 	return &judgement->faults[judgement->fault_count - 1];
 }
 
-/* A fault has no value, and is graver than any. */
-static void keep_worse(struct cell *cell, struct cell other, enum sense sense)
+void keep_worse(struct cell *cell, struct cell other, enum sense sense)
 {
 	bool worse = sense == BAD_UNDER ? other.value < cell->value : other.value > cell->value;
 
@@ -207,13 +206,13 @@ static void judge_run(struct judgement *judgement, struct subject subject)
 		lay_pairs(judgement, run, first);
 }
 
-static struct limits limits_in_force(const struct judgement *judgement, const struct run *run)
+struct limits limits_in_force(const struct judgement *judgement, const struct run *run)
 {
 	struct limits limits = { 0 };
 
 	limits_of_run(&limits, run, &(struct error){ 0 });
 	for (size_t i = 0; i < RULE_LIMIT; i++)
-		if (judgement->limits.items[i].given)
+		if (judgement->limits.items[i].given && !limits.items[i].in_contract)
 			limits.items[i] = judgement->limits.items[i];
 	return limits;
 }
@@ -304,9 +303,11 @@ void engine_judge(struct judgement *judgement)
 		xcalloc((fleet->gpu_count + fleet->run_count) * rule_count, sizeof(struct cell));
 	judge_runs(judgement, subject);
 	apply_history(judgement);
-	find_scopes(judgement);
+	explain_outliers(judgement);
 	sum_up(judgement);
 	judge_network(judgement, subject);
+	judge_demands(judgement, subject);
+	find_shared(judgement);
 	sum_up(judgement);
 	if (judgement->purpose == FOR_FLEET)
 		judge_fleet(judgement, subject);

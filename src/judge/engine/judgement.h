@@ -1,7 +1,7 @@
 /* What the engine finds: a cell for each rule and subject, and the faults. */
 #pragma once
 
-#include "judge/rules/limits.h"
+#include "judge/rules/contract.h"
 
 /* Of the hosts that sent no report, so many are judged one by one. The rest just stay unknown. */
 #define SILENT_HOST_LIMIT 10000
@@ -82,6 +82,27 @@ static inline const struct fault *fault_numbered(const struct judgement *judgeme
 {
 	return number ? &judgement->faults[number - 1] : NULL;
 }
+
+/* Whether it says how its subject is: it was judged, and no operator has cleared that since. */
+static inline bool has_verdict(const struct judgement *judgement, const struct cell *cell)
+{
+	const struct fault *fault = fault_numbered(judgement, cell->fault);
+
+	return cell->state == CELL_JUDGED && cell->verdict != VERDICT_UNKNOWN &&
+	       !(fault && fault->earlier && !fault->stands);
+}
+
+/* Why a run of its kind has no verdict on some rule. */
+const char *why_left_out(const struct run *run);
+
+/* The newest that has a contract, or else the newest. NULL if the host has no run. */
+const struct run *demanding_run(const struct host *host);
+
+/* Goes on to the next card of the subject's host or, for a rule of the node, once to the host. */
+bool next_subject(const struct fleet *fleet, struct subject *subject);
+
+/* Its newest cell that has a verdict, or that best says why none has. Sets its run and its GPU. */
+const struct cell *latest_cell(const struct judgement *judgement, struct subject *subject);
 
 /* What it makes of its card and its host. What every host has is no reason to drain any one. */
 static inline enum verdict fault_weight(const struct fault *fault)

@@ -128,7 +128,7 @@ static void lay_to_end(struct judgement *judgement, const struct subject *subjec
 }
 
 /* A port can be bad in one direction, or by one method, so a pair is as bad as its worst link. */
-static void weigh_links(struct subject subject, struct graph *graph)
+static void weigh_links(struct judgement *judgement, struct subject subject, struct graph *graph)
 {
 	const struct fleet *fleet = subject.fleet;
 	autofree size_t *edges = xcalloc(fleet->net_pair_count, sizeof(*edges)); /* from 1 */
@@ -139,6 +139,8 @@ static void weigh_links(struct subject subject, struct graph *graph)
 
 		if (!decide_link(&subject, link, &decision))
 			continue;
+		keep_worse(cell_of(judgement, subject.run, NULL, subject.rule), decision.cell,
+			   subject.rule->sense);
 		if (!edges[link->pair]) {
 			graph_add(graph, link->ends[0], link->ends[1], false);
 			edges[link->pair] = graph->edge_count;
@@ -174,7 +176,7 @@ void judge_network(struct judgement *judgement, struct subject subject)
 
 		if (!(subject.rule->subjects & OF_LINK))
 			continue;
-		weigh_links(subject, &graph);
+		weigh_links(judgement, subject, &graph);
 		array_each(link, links, fleet->link_count)
 			for (size_t side = 0; side < 2 && decide_link(&one, link, &decision);
 			     side++)

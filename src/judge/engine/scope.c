@@ -72,7 +72,7 @@ static void explain_series(struct rate *const *rates, size_t count, const struct
 	}
 }
 
-static void explain_outliers(struct judgement *judgement)
+void explain_outliers(struct judgement *judgement)
 {
 	autofree enum scope *scopes = xcalloc(judgement->fleet.gpu_count, sizeof(*scopes));
 	struct rate **rates = judgement->rates;
@@ -122,7 +122,7 @@ static int compare_faults(const void *left, const void *right)
 	return compare_kinds(a, b) ? compare_kinds(a, b) : ORDER(a->card, b->card);
 }
 
-static void find_shared(struct judgement *judgement)
+void find_shared(struct judgement *judgement)
 {
 	autofree struct fault **faults = xcalloc(judgement->fault_count, sizeof(void *));
 	size_t count = 0;
@@ -141,10 +141,4 @@ static void find_shared(struct judgement *judgement)
 		for (size_t i = first; cards > 1 && cards >= all && i < end; i++)
 			faults[i]->scope = SCOPE_NODE;
 	}
-}
-
-void find_scopes(struct judgement *judgement)
-{
-	explain_outliers(judgement);
-	find_shared(judgement);
 }

@@ -20,6 +20,9 @@ void decide(const struct subject *subject, struct decision *decision);
 struct fault *add_fault(struct judgement *judgement, const struct subject *subject,
 			const struct decision *decision);
 
+/* A fault has no value, and is graver than any. */
+void keep_worse(struct cell *cell, struct cell other, enum sense sense);
+
 struct reference reference_from(const double *values, size_t count, enum rate_kind kind);
 
 /* Sets the references of every rate, and lists the newest. */
@@ -30,5 +33,11 @@ void judge_network(struct judgement *judgement, struct subject subject);
 /* Takes `stands` from the faults that have been cleared since. */
 void apply_history(struct judgement *judgement);
 
-/* Finds the faults that are a node's or a slot's rather than a GPU's. */
-void find_scopes(struct judgement *judgement);
+/* These two find the faults that are a node's or a slot's rather than a GPU's. */
+void explain_outliers(struct judgement *judgement);
+void find_shared(struct judgement *judgement);
+
+void judge_demands(struct judgement *judgement, struct subject subject);
+
+/* The run's own, and on top of those the judgement's. A contract's stay. */
+struct limits limits_in_force(const struct judgement *judgement, const struct run *run);

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "judge/explain/run.h"
+
 /* What a submission usually takes at most, and each further block of its batch. */
 #define USUAL_SECONDS 25e-6
 #define USUAL_BLOCK_SECONDS 15e-6
@@ -23,6 +25,7 @@
 #define FAR_BELOW_EARLY 0.1
 /* Of the best rate. */
 #define FALL_SHARE 0.75
+#define COLLAPSE_SHARE 0.5
 
 double answer_overhead(const struct diagnosis *answer, const struct figure *figure)
 {
@@ -114,7 +117,7 @@ static enum answer_kind judge_shortfall(const struct diagnosis *answer)
 		return stops_early && answer->curve.best->gbps > FAR_BELOW_LEVEL * answer->link.gbps
 			       ? ANSWER_UNDECIDED
 			       : ANSWER_SLOWER_PATH;
-	if (isnan(share) || answer->own.extrapolated || share >= answer->link.kind->healthy)
+	if (isnan(share) || answer->own.extrapolated || share >= answer->healthy)
 		return ANSWER_OVERHEAD;
 
 	const double far_below = stops_early               ? FAR_BELOW_EARLY
@@ -127,8 +130,14 @@ static enum answer_kind judge_shortfall(const struct diagnosis *answer)
 
 static enum answer_kind judge_alone(const struct diagnosis *answer)
 {
+	const struct figure *figure = answer->curve.best;
+
 	if (!curve_is_wide(&answer->curve))
-		return ANSWER_UNDECIDED;
+		return figure->bytes <= SMALL_BLOCK &&
+				       figure_seconds(figure, answer->curve.traffic) <=
+					       UNLIKELY_FACTOR * usual_overhead(figure)
+			       ? ANSWER_OVERHEAD
+			       : ANSWER_UNDECIDED;
 	return nears_own_limit(answer) ? ANSWER_LEVEL : ANSWER_OVERHEAD;
 }
 
@@ -142,16 +151,33 @@ bool answer_goes_by_port(const struct diagnosis *answer)
 	return answer->source->is_pairwise && answer->link.kind->has_ports;
 }
 
+/* Between two nodes, a tree sends each byte only once. */
+static double most_share(const struct diagnosis *answer)
+{
+	const struct log_job *job = &answer->source->job;
+
+	if (!answer_may_exceed_link(answer))
+		return 1 + 1e-9;
+	return job->has_several_hosts && job->ranks <= 2 * fmax(job->listed_here, job->devices)
+		       ? 2
+		       : MOST_BUS_SHARE;
+}
+
 static enum answer_kind judge(const struct diagnosis *answer)
 {
 	const double share = answer->curve.best->gbps / answer->link.gbps;
-	const double healthy = answer->link.kind->healthy;
+	const double healthy = answer->healthy;
 	const struct figure *fall = answer_fall(answer);
 
+	if (share > most_share(answer))
+		return ANSWER_ABOVE_LINK;
+	/* Within a GPU, the rate falls where the cache ends. */
+	if (fall && answer->source->links &&
+	    fall->gbps < COLLAPSE_SHARE * answer->curve.best->gbps &&
+	    !(fall->gbps >= healthy * answer->link.gbps))
+		return ANSWER_UNEVEN;
 	if (isnan(share))
 		return judge_alone(answer);
-	if (share > (answer_may_exceed_link(answer) ? MOST_BUS_SHARE : 1 + 1e-9))
-		return ANSWER_ABOVE_LINK;
 	if (share < healthy)
 		return judge_shortfall(answer);
 	return fall && fall->gbps < healthy * answer->link.gbps ? ANSWER_UNEVEN : ANSWER_HEALTHY;
@@ -192,8 +218,8 @@ static enum doubt doubt_of(const struct diagnosis *answer)
 
 	if (answer->kind != ANSWER_SLOWER_PATH && answer->kind != ANSWER_ABOVE_LINK)
 		return DOUBT_SIZE;
-	if (is_open && best >= link->kind->healthy * answer->port_gbps &&
-	    best <= 2 * answer->port_gbps)
+	if (is_open && !(answer->expected.gbps > 0) &&
+	    best >= link->kind->healthy * answer->port_gbps && best <= 2 * answer->port_gbps)
 		return DOUBT_PATTERN;
 	if (link->kind->doubtful > 0 && best > link->kind->doubtful * link->gbps &&
 	    best < link->gbps)
@@ -220,25 +246,42 @@ static void choose_limit(struct diagnosis *answer)
 		curve_set_limit(curve, link);
 }
 
+static void judge_curve(struct diagnosis *answer)
+{
+	const struct curve *curve = &answer->curve;
+
+	answer->port_gbps = port_of(&answer->link);
+	answer->expected = run_expectation(answer);
+	if (answer_goes_by_port(answer))
+		answer->link.gbps = pairwise_gbps(answer);
+	answer->healthy =
+		answer->expected.gbps > 0
+			? COLLECTIVE_HEALTHY_SHARE * answer->expected.gbps / answer->link.gbps
+			: answer->link.kind->healthy;
+	answer->is_level = figure_in_flight(largest_of(answer)) >=
+			   2 * figure_in_flight(curve_reach(curve, FULL_SHARE));
+	answer->is_large = is_large(answer, curve->best);
+	answer->kind = judge(answer);
+	choose_limit(answer);
+	answer->doubt = doubt_of(answer);
+	if (answer->doubt != DOUBT_SIZE)
+		answer->kind = ANSWER_UNDECIDED;
+}
+
 struct diagnosis answer_of(const struct log_table *source, struct curve curve,
 			   struct given_link link)
 {
 	struct diagnosis answer = {
-		.source = source, .link = link, .curve = curve, .own = curve.upper
+		.source = source, .link = run_link(source, link), .curve = curve, .own = curve.upper
 	};
 
-	answer.link.gbps = source->links ? link.gbps * source->links : NAN;
-	answer.port_gbps = port_of(&answer.link);
-	if (answer_goes_by_port(&answer))
-		answer.link.gbps = pairwise_gbps(&answer);
-	answer.is_level = figure_in_flight(largest_of(&answer)) >=
-			  2 * figure_in_flight(curve_reach(&curve, FULL_SHARE));
-	answer.is_large = is_large(&answer, curve.best);
-	answer.kind = judge(&answer);
-	choose_limit(&answer);
-	answer.doubt = doubt_of(&answer);
-	if (answer.doubt != DOUBT_SIZE)
-		answer.kind = ANSWER_UNDECIDED;
+	answer.link.gbps = source->links ? answer.link.gbps * source->links : NAN;
+	if (source->matrix.cells)
+		answer.kind = matrix_answer(&answer);
+	else if (curve.count)
+		judge_curve(&answer);
+	if (run_broke(source, &link))
+		answer.kind = ANSWER_BROKEN;
 	if (source->has_wrong_data)
 		answer.kind = ANSWER_WRONG_DATA;
 	return answer;

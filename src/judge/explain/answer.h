@@ -3,6 +3,7 @@
 
 #include "judge/explain/curve.h"
 #include "judge/explain/link.h"
+#include "judge/facts/collective.h"
 
 /* From this share of a rate on, it counts as reached. */
 #define FULL_SHARE 0.9
@@ -10,6 +11,7 @@
 /* The gravest comes first. */
 enum answer_kind {
 	ANSWER_WRONG_DATA,
+	ANSWER_BROKEN,
 	ANSWER_SLOWER_PATH,
 	ANSWER_UNEVEN, /* healthy, but not at every larger size */
 	ANSWER_ABOVE_LINK,
@@ -33,12 +35,15 @@ struct diagnosis {
 	const struct log_table *source;
 	double port_gbps;       /* of one GPU, if the link may be a network; otherwise NAN */
 	struct given_link link; /* its rate is that of all the links that the source adds up */
-	struct curve curve;     /* with the limit that the answer goes by */
-	struct cost own;        /* what the figures fit without the link */
-	bool is_level;          /* a larger size was measured, and gained little */
-	bool is_large;          /* the best figure takes too long for overhead to matter */
+	struct expectation expected;
+	double healthy;     /* the share of that from which a rate is normal */
+	struct curve curve; /* with the limit that the answer goes by */
+	struct cost own;    /* what the figures fit without the link */
+	bool is_level;      /* a larger size was measured, and gained little */
+	bool is_large;      /* the best figure takes too long for overhead to matter */
 };
 
+/* The curve is all zeros for a source without figures. */
 struct diagnosis answer_of(const struct log_table *source, struct curve curve,
 			   struct given_link link);
 

@@ -13,9 +13,10 @@ static const struct column source_columns[] = {
 	{ .key = "tool", .heading = "Tool" },
 	{ .key = "test", .heading = "Test" },
 	{ .key = "unit" },
-	{ .key = "file" },
+	{ .key = "file", .heading = "File" },
 	{ .key = "line" },
 	{ .key = "best_gbps", .heading = "Best", .unit = "GB/s", .decimals = 2 },
+	{ .key = "worst_gbps", .heading = "Worst", .unit = "GB/s", .decimals = 2 },
 	{ .key = "link_gbps", .heading = "Link", .unit = "GB/s", .decimals = 2 },
 	{ .key = "answer", .heading = "Answer" },
 	{ 0 },
@@ -71,9 +72,12 @@ static json_t *new_row(const struct judged *judged)
 }
 
 /* Returns the answer for the source, which is that of its fastest batch. */
-static const struct diagnosis *judge_source(struct judged *judged, const struct log_table *source,
-					    struct given_link link)
+static struct diagnosis judge_source(struct judged *judged, const struct log_table *source,
+				     struct given_link link)
 {
+	if (!source->count)
+		return answer_of(source, (struct curve){ 0 }, link);
+
 	struct figure *sorted = xcalloc(source->count, sizeof(*sorted));
 	size_t best = 0;
 
@@ -90,7 +94,14 @@ static const struct diagnosis *judge_source(struct judged *judged, const struct 
 			best = judged->count;
 		array_append(judged->batches, judged->count, answer_of(source, curve, link));
 	}
-	return &judged->batches[best];
+	return judged->batches[best];
+}
+
+static double best_of(const struct diagnosis *answer)
+{
+	return answer->curve.count            ? answer->curve.best->gbps
+	       : answer->source->matrix.cells ? answer->source->matrix.most_gbps
+					      : NAN;
 }
 
 static void add_source(json_t *report, const struct judged *judged, const struct diagnosis *answer)
@@ -103,7 +114,8 @@ static void add_source(json_t *report, const struct judged *judged, const struct
 	put_text(row, "unit", source->unit);
 	put_text(row, "file", source->file);
 	put_count(row, "line", source->line);
-	put_number(row, "best_gbps", answer->curve.best->gbps);
+	put_number(row, "best_gbps", best_of(answer));
+	put_number(row, "worst_gbps", source->matrix.cells ? source->matrix.least_gbps : NAN);
 	put_number(row, "link_gbps", answer->link.gbps);
 	put_text(row, "answer", answer_name(answer->kind));
 	table_append(report_table(report, &source_table), row);
@@ -150,7 +162,7 @@ static void summarise(json_t *report, const struct judged *judged, const struct 
 
 	if (judged->number)
 		say(&text, "Table %zu (%s%s%s).", judged->number,
-		    source->tool ? source->tool : "typed", *source->detail ? ", " : "",
+		    source->file ? source->file : "typed", *source->detail ? ", " : "",
 		    source->detail);
 	say_answer(&text, answer);
 	if (source->varies)
@@ -164,7 +176,7 @@ static void remark_on_link(json_t *report, const struct diagnosis *answer)
 {
 	const struct log_table *source = answer->source;
 	const double gbps = answer->link.gbps;
-	const double share = answer->curve.best->gbps / gbps;
+	const double share = best_of(answer) / gbps;
 	const bool may_be_bits =
 		fmod(gbps, 25) == 0 || (source->unit && strstr(source->unit, "bits"));
 
@@ -204,9 +216,16 @@ static void remark(json_t *report, const struct inquiry *inquiry, const struct d
 
 	for (size_t i = 0; i < log->count; i++) {
 		if (log->sources[i].tool)
-			report_note(report, NULL, NOTE_REMARK, "Read as the output of %s: %s.",
+			report_note(report, NULL, NOTE_REMARK, "Read %s as the output of %s: %s.",
+				    log->count > 1 ? "some" : log->sources[i].file,
 				    log->sources[i].tool, log->sources[i].unit);
-		remark_on_link(report, &answers[i]);
+		if (answers[i].link.kind == inquiry->link.kind)
+			remark_on_link(report, &answers[i]);
+		else if (!isnan(answers[i].link.gbps))
+			report_note(report, NULL, NOTE_REMARK,
+				    "The link was taken to be that of the %s: %s, with %.4g GB/s.",
+				    log->sources[i].job.card, answers[i].link.kind->name,
+				    answers[i].link.gbps / log->sources[i].links);
 	}
 	if (*inquiry->link.name.text)
 		report_note(report, NULL, NOTE_REMARK, "%s is %.4g GB/s in each direction.",
@@ -216,28 +235,18 @@ static void remark(json_t *report, const struct inquiry *inquiry, const struct d
 	remark_on(report, &log->repeats, "tables that repeat earlier ones exactly");
 }
 
-/* With no link either. A log is still worth reading, for its unit. */
-static bool is_one_typed_size(const struct diagnosis *answer)
-{
-	const struct curve *curve = &answer->curve;
-
-	return !answer->source->tool && isnan(answer->link.gbps) &&
-	       curve->figures[0].bytes == curve->figures[curve->count - 1].bytes;
-}
-
 static int refuse_nonsense(const struct inquiry *inquiry, const struct diagnosis *answers,
 			   struct error *err)
 {
 	const size_t count = inquiry->log->count;
 	size_t above = 0;
 
-	if (!inquiry->sweep && (!count || (count == 1 && is_one_typed_size(answers))))
-		return fail(
-			err, STATUS_USAGE,
-			"too few points to tell overhead from rate: give a tool's output as FILE "
-			"or -, or SIZE=RATE for two sizes or more, or for one with --link");
+	if (!inquiry->sweep && !count)
+		return fail(err, STATUS_USAGE,
+			    "too few points: give a tool's output as FILE or -, or SIZE=RATE");
 	for (size_t i = 0; i < count; i++)
-		above += answers[i].kind == ANSWER_ABOVE_LINK && !answers[i].source->is_collective;
+		above += answers[i].kind == ANSWER_ABOVE_LINK &&
+			 !answers[i].source->is_collective && answers[i].curve.count;
 	if (count && above == count)
 		return fail(err, STATUS_USAGE,
 			    "%g GB/s at %s is above the link's %g GB/s: check the units, that both "
@@ -247,12 +256,29 @@ static int refuse_nonsense(const struct inquiry *inquiry, const struct diagnosis
 	return 0;
 }
 
+/* A slow table is news whatever else cannot be told. What no link explains has no say. */
+static enum verdict verdict_of(const struct diagnosis *answers, size_t count)
+{
+	unsigned seen = 0;
+
+	array_each(answer, answers, count)
+		seen |= answer->source->matrix.is_aside ? 0 : 1U << answer_verdict(answer);
+	return seen & 1U << VERDICT_FAIL    ? VERDICT_FAIL
+	       : seen & 1U << VERDICT_WARN  ? VERDICT_WARN
+	       : seen == 1U << VERDICT_PASS ? VERDICT_PASS
+					    : VERDICT_UNKNOWN;
+}
+
 static void publish(json_t *report, const struct inquiry *inquiry, const struct judged *all,
 		    const struct diagnosis *answers)
 {
 	const struct log *log = inquiry->log;
 	autofree char *text = NULL;
+	enum verdict verdict = verdict_of(answers, log->count);
 
+	put_text(report, "verdict",
+		 verdict_name(verdict == VERDICT_PASS && log->excess.count ? VERDICT_UNKNOWN
+									   : verdict));
 	if (log->count > 1)
 		say_tally(&text, answers, log->count);
 	if (log->excess.count)
@@ -287,7 +313,7 @@ int explain(json_t *report, const struct inquiry *inquiry, struct error *err)
 			    log->excess.file, log->excess.line, LOG_FIGURE_LIMIT);
 	for (size_t i = 0; i < log->count; i++) {
 		all[i].number = log->count > 1 ? i + 1 : 0;
-		answers[i] = *judge_source(&all[i], &log->sources[i], inquiry->link);
+		answers[i] = judge_source(&all[i], &log->sources[i], inquiry->link);
 	}
 
 	const int result = refuse_nonsense(inquiry, answers, err);

@@ -12,8 +12,8 @@ struct inquiry {
 };
 
 /*
- * Adds the tables "source", "explain" and "model" and a summary; with a sweep, "beside" and
- * "winner" too. Fails with STATUS_USAGE if all the figures contradict the link, or if typed ones
- * are too few to tell anything.
+ * Adds the verdict, the tables "source", "explain" and "model" and a summary; with a sweep,
+ * "beside" and "winner" too. Fails with STATUS_USAGE if all the figures contradict the link, or if
+ * there are none.
  */
 int explain(json_t *report, const struct inquiry *inquiry, struct error *err);

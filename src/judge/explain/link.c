@@ -18,7 +18,8 @@ static const struct link_kind pcie = {
 };
 static const struct link_kind nvlink = { .name = "NVLink", .healthy = 0.7, .has_headers = true };
 
-/* InfiniBand with four lanes, and all the NVLinks of a V100, an A100, an H100 and a B200. */
+/* InfiniBand with four lanes, one EFA device, and all the NVLinks of a V100, an A100, an H100 and a
+ * B200. */
 static const struct given_link named[] = {
 	{ .gbps = 6.818, .kind = &network, .name = { "FDR" } },
 	{ .gbps = 12.5, .kind = &network, .name = { "EDR" } },
@@ -27,6 +28,7 @@ static const struct given_link named[] = {
 	{ .gbps = 25, .kind = &network, .name = { "NDR200" } },
 	{ .gbps = 50, .kind = &network, .name = { "NDR" } },
 	{ .gbps = 100, .kind = &network, .name = { "XDR" } },
+	{ .gbps = 12.5, .kind = &network, .name = { "EFA" } },
 	{ .gbps = 150, .kind = &nvlink, .name = { "NVLink2" } },
 	{ .gbps = 300, .kind = &nvlink, .name = { "NVLink3" } },
 	{ .gbps = 450, .kind = &nvlink, .name = { "NVLink4" } },
@@ -41,6 +43,11 @@ struct given_link link_none(void)
 double link_most_pcie_gbps(void)
 {
 	return pcie_gbps((struct pcie_link){ .generation = NEWEST_GENERATION, .width = 16 });
+}
+
+bool link_is_nvlink(const struct given_link *link)
+{
+	return link->kind == &nvlink;
 }
 
 const char *link_nvlink_name(double gbps)

@@ -25,6 +25,8 @@ struct given_link link_none(void);
 /* A rate, or a name such as "pcie5x16", "400G", "8x400G", "ndr" or "nvlink4". */
 int link_parse(const char *text, struct given_link *link, struct error *err);
 
+bool link_is_nvlink(const struct given_link *link);
+
 /* The name of the NVLink that has this rate, or NULL. */
 const char *link_nvlink_name(double gbps);
 

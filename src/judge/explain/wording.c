@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
+#include "judge/explain/run.h"
 
 /* Beyond this error, the lines do not describe the figures. */
 #define POOR_FIT 0.15
@@ -171,6 +172,13 @@ static void say_overhead(char **text, const struct diagnosis *answer)
 	}
 	say(text, "Bound by overhead%s:", is_wide ? "" : ", as far as one size can tell");
 	say_time(text, answer, answer->curve.best);
+	if (!is_wide && !answer->source->is_collective && answer->curve.best->batch == 1)
+		say(text,
+		    "That is the fixed cost of one small put or copy, so batch or enlarge them.");
+	if (isnan(answer->curve.upper.rate) && !is_wide) {
+		say(text, "To tell by how much, give --link.");
+		return;
+	}
 	if (isnan(answer->curve.upper.rate)) {
 		say(text, "The time hardly grows with the size, so the limit cannot be "
 			  "told. Add a much larger size, or --link.");
@@ -180,7 +188,7 @@ static void say_overhead(char **text, const struct diagnosis *answer)
 		say_fit(text, answer);
 	say_remedy(text, answer);
 	if (answer->own.extrapolated &&
-	    answer->own.rate < answer->link.kind->healthy * answer->link.gbps * 1e9)
+	    answer->own.rate < answer->healthy * answer->link.gbps * 1e9)
 		say(text,
 		    "But the time grows as if the limit were %.3g GB/s, so try a larger "
 		    "size to rule out a slower path.",
@@ -202,8 +210,8 @@ static void say_healthy(char **text, const struct diagnosis *answer)
 
 	say(text, "Healthy: %s%s.", best_of_link(answer).text,
 	    share > 1 + 1e-9 ? ", which busbw can exceed with NVLS, SHARP or a tree"
-	    : kind           ? phrase(", which is normal for %s", kind).text
-			     : "");
+	    : kind && !(answer->expected.gbps > 0) ? phrase(", which is normal for %s", kind).text
+						   : "");
 	if (share < FULL_SHARE && is_at_limit(answer))
 		say(text, "A larger block gains nothing: overhead hardly counts there.");
 	else if (share >= FULL_SHARE || answer->is_level)
@@ -216,7 +224,7 @@ static void say_slower_path(char **text, const struct diagnosis *answer)
 	const struct figure *best = answer->curve.best;
 	const double limit = answer->is_level ? best->gbps : answer->own.rate / 1e9;
 
-	say(text, "A slower path than the link:");
+	say(text, answer->expected.gbps > 0 ? "Slow:" : "A slower path than the link:");
 	if (curve_is_wide(&answer->curve))
 		say(text, "the figures %s off at %.4g GB/s, %s.",
 		    best->gbps >= FULL_SHARE * limit ? "level" : "are set to level", limit,
@@ -230,8 +238,9 @@ static void say_slower_path(char **text, const struct diagnosis *answer)
 		    "is slower than this link.",
 		    best_of_link(answer).text, microseconds(answer_excess(answer, best)).text,
 		    best->batch > 1 ? "batch" : "transfer");
-	say(text, "No block size will close that gap: look for a slower hop on the way, "
-		  "such as a narrow PCIe link, the other socket, pageable memory or TCP.");
+	if (!say_causes(text, &answer->source->job) && !(answer->expected.gbps > 0))
+		say(text, "No block size will close that gap: look for a slower hop on the way, "
+			  "such as a narrow PCIe link, the other socket, pageable memory or TCP.");
 }
 
 static const char *without_link(const struct diagnosis *answer)
@@ -281,8 +290,12 @@ static void say_uneven(char **text, const struct diagnosis *answer)
 {
 	const struct figure *fall = answer_fall(answer);
 
-	say(text, "Uneven: %s, but %s gets only %s.", best_of_link(answer).text, size_of(fall).text,
-	    of_link(answer, fall->gbps).text);
+	if (isnan(answer->link.gbps))
+		say(text, "Uneven: it gets %s, and then collapses.",
+		    rate_of(answer->curve.best).text);
+	else
+		say(text, "Uneven: %s, but %s gets only %s.", best_of_link(answer).text,
+		    size_of(fall).text, of_link(answer, fall->gbps).text);
 }
 
 static void say_above_link(char **text, const struct diagnosis *answer)
@@ -297,27 +310,50 @@ static void say_above_link(char **text, const struct diagnosis *answer)
 static void say_wrong_data(char **text, const struct diagnosis *answer)
 {
 	say(text, "Wrong data: the check of %s failed, so its rates prove nothing.",
-	    answer->source->tool);
+	    answer->source->tool ? answer->source->tool : "the tool");
 }
 
 static const struct {
 	void (*tell)(char **text, const struct diagnosis *answer);
 	const char *name;
 	const char *words;
+	enum verdict verdict;
 } wordings[ANSWER_COUNT] = {
-	[ANSWER_WRONG_DATA] = { say_wrong_data, "wrong-data", "wrong data" },
-	[ANSWER_SLOWER_PATH] = { say_slower_path, "slower-path", "a slower path than the link" },
-	[ANSWER_UNEVEN] = { say_uneven, "uneven", "uneven" },
-	[ANSWER_ABOVE_LINK] = { say_above_link, "above-link", "above the link" },
-	[ANSWER_OVERHEAD] = { say_overhead, "overhead", "bound by overhead" },
-	[ANSWER_UNDECIDED] = { say_undecided, "undecided", "undecided" },
-	[ANSWER_LEVEL] = { say_level, "levels-off", "level, with no link to judge by" },
-	[ANSWER_HEALTHY] = { say_healthy, "healthy", "healthy" },
+	[ANSWER_WRONG_DATA] = { say_wrong_data, "wrong-data", "wrong data", VERDICT_FAIL },
+	[ANSWER_BROKEN] = { say_broken, "broken", "broken", VERDICT_FAIL },
+	[ANSWER_SLOWER_PATH] = { say_slower_path, "slower-path", "a slower path than the link",
+				 VERDICT_WARN },
+	[ANSWER_UNEVEN] = { say_uneven, "uneven", "uneven", VERDICT_WARN },
+	[ANSWER_ABOVE_LINK] = { say_above_link, "above-link", "above the link", VERDICT_UNKNOWN },
+	[ANSWER_OVERHEAD] = { say_overhead, "overhead", "bound by overhead", VERDICT_WARN },
+	[ANSWER_UNDECIDED] = { say_undecided, "undecided", "undecided", VERDICT_UNKNOWN },
+	[ANSWER_LEVEL] = { say_level, "levels-off", "level, with no link to judge by",
+			   VERDICT_UNKNOWN },
+	[ANSWER_HEALTHY] = { say_healthy, "healthy", "healthy", VERDICT_PASS },
 };
 
 const char *answer_name(enum answer_kind kind)
 {
 	return wordings[kind].name;
+}
+
+enum verdict answer_verdict(const struct diagnosis *answer)
+{
+	return answer->kind == ANSWER_OVERHEAD && answer->source->is_latency
+		       ? VERDICT_UNKNOWN
+		       : wordings[answer->kind].verdict;
+}
+
+static void say_expected(char **text, const struct diagnosis *answer)
+{
+	const struct expectation *expected = &answer->expected;
+
+	say(text, "Sound GPUs get about %.0f GB/s %s.", expected->gbps, expected->basis);
+	if (answer->kind != ANSWER_HEALTHY && expected->ring_gbps > 0)
+		say(text,
+		    "By a ring they get %.0f; see that Fabric Manager runs, and what "
+		    "NCCL_DEBUG=INFO says of NVLS.",
+		    expected->ring_gbps);
 }
 
 /* What batching gained, at the smallest block that was measured in several batches. */
@@ -338,16 +374,23 @@ static void say_batches(char **text, const struct log_table *source)
 
 void say_answer(char **text, const struct diagnosis *answer)
 {
+	(answer->source->matrix.cells ? say_matrix : wordings[answer->kind].tell)(text, answer);
+	if (!answer->curve.count || answer->kind <= ANSWER_BROKEN)
+		return;
+
 	const struct figure *fall = answer_fall(answer);
 
-	wordings[answer->kind].tell(text, answer);
+	if (answer->expected.gbps > 0)
+		say_expected(text, answer);
+	if (answer->kind != ANSWER_HEALTHY && answer->kind != ANSWER_SLOWER_PATH)
+		say_causes(text, &answer->source->job);
 	if (answer->source->is_latency)
 		say(text,
 		    "The latency is %s at %s; RDMA within a cluster takes a few "
 		    "microseconds for a small message.",
 		    microseconds(figure_seconds(answer->curve.figures, 1)).text,
 		    size_of(answer->curve.figures).text);
-	if (answer_goes_by_port(answer))
+	if (answer_goes_by_port(answer) && !(answer->expected.gbps > 0))
 		say(text,
 		    "This busbw is held to one GPU's port of %.4g GB/s: with what stays within "
 		    "a node, and a port for each GPU, the link counts as %.4g GB/s.",

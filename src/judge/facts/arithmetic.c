@@ -8,7 +8,7 @@
 /* The tries of one kind. */
 struct tries {
 	const json_t *steadiest;
-	double flop, pct, mhz;
+	double flop, tflops, pct, mhz;
 	unsigned count;
 };
 
@@ -33,6 +33,7 @@ static struct tries tries_of(struct row_list rows, const char *kind)
 		if (!(get_number(row, "slowest_pct") >= get_number(tries.steadiest, "slowest_pct")))
 			tries.steadiest = row;
 		tries.flop = fmax(tries.flop, get_number(row, "flop_per_clock"));
+		tries.tflops = fmax(tries.tflops, get_number(row, "tflops"));
 		tries.pct = fmax(tries.pct, 100 * get_number(row, "flop_per_clock") /
 						    get_number(row, "peak_flop_per_clock"));
 		tries.mhz = fmax(tries.mhz, get_number(row, "sm_clock_mhz"));
@@ -56,6 +57,7 @@ static void take_kind(struct gpu_facts *gpu, enum fact_id kind, struct tries tri
 	bool tensor = kind > FACT_FP32;
 
 	facts[kind] = fact_known(tries.flop, tries.count);
+	facts[kind - FACT_FP64 + FACT_FP64_TFLOPS] = fact_known(tries.tflops, tries.count);
 	keep_worst(&facts[FACT_TESTED_SMS], get_number(tries.steadiest, "sms"), -1, tries.count);
 	keep_worst(&facts[FACT_MISSED_SMS], get_number(tries.steadiest, "missed_sms"), 1,
 		   tries.count);
@@ -84,6 +86,7 @@ void derive_arithmetic(const struct decoder *decoder, size_t place)
 		struct tries tries = tries_of(rows, fact_key(kind));
 
 		gpu->facts[kind].state = FACT_ABSENT;
+		gpu->facts[kind - FACT_FP64 + FACT_FP64_TFLOPS].state = FACT_ABSENT;
 		if (tries.count)
 			take_kind(gpu, kind, tries);
 		unexplained -= tries.count;

@@ -57,9 +57,12 @@ void decode_criteria(const struct decoder *decoder)
 		.expect_gpus = (double)get_integer(saved, "expect_gpus"),
 		.expect_nics = (double)get_integer(saved, "expect_nics"),
 		.baseline_file = decode_text(decoder, saved, "baseline_file"),
+		.contract_file = decode_text(decoder, saved, "contract_file"),
 	};
 	if (get(saved, "baseline"))
 		criteria->baseline = decode_baseline(get(saved, "baseline"), decoder->store);
 	json_each(limit, get(saved, "limits"))
 		list_add(&criteria->limits, json_is_string(limit) ? json_string_value(limit) : "");
+	json_each(line, get(saved, "contract"))
+		list_add(&criteria->contract, json_is_string(line) ? json_string_value(line) : "");
 }

@@ -62,6 +62,8 @@ static void add_row(const struct decoder *decoder, const struct gpu_facts *gpu, 
 
 static void decode_entry(const struct decoder *decoder, struct gpu_facts *gpu, const json_t *entry)
 {
+	autofree char *place = entry_place(entry);
+
 	*gpu = (struct gpu_facts){
 		.run = decoder->run,
 		.index = get_number(entry, "index"),
@@ -69,6 +71,7 @@ static void decode_entry(const struct decoder *decoder, struct gpu_facts *gpu, c
 		.uuid = decode_text(decoder, entry, "uuid"),
 		.serial = decode_text(decoder, entry, "serial"),
 		.pci = decode_text(decoder, entry, "pci"),
+		.place = store_copy(decoder->store, place),
 		.vbios = decode_text(decoder, entry, "vbios"),
 		.inforom = decode_text(decoder, entry, "inforom"),
 		.profile = entry_profile(entry),
@@ -277,6 +280,7 @@ static void decode_host(const struct decoder *decoder)
 	double started = report_started(decoder->report);
 
 	run->host_name = decode_text(decoder, host, "name");
+	run->serial = decode_text(decoder, host, "serial");
 	run->command = decode_text(decoder, decoder->report, "subcommand");
 	run->driver = decode_text(decoder, host, "driver");
 	run->version = decode_text(decoder, decoder->report, "version");

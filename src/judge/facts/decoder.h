@@ -26,6 +26,9 @@ const char *decode_text(const struct decoder *decoder, const json_t *object, con
 
 struct failure decode_failure(const struct decoder *decoder, const json_t *row, const char *table);
 
+/* Such as "PCI 0000:1b:00.0, module 2". The caller frees it. */
+char *entry_place(const json_t *entry);
+
 enum rows decode_kind_of_row(const char *table, const json_t *row);
 
 static inline struct fact fact_known(double value, unsigned readings)

@@ -17,6 +17,7 @@ void run_free(struct run *run)
 		free(pair->failure);
 	run_free(run->criteria.baseline);
 	list_free(&run->criteria.limits);
+	list_free(&run->criteria.contract);
 	free(run->failure);
 	free(run->gpus);
 	free(run->pairs);

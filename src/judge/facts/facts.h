@@ -102,6 +102,7 @@ struct gpu_facts {
 	const char *uuid;
 	const char *serial;
 	const char *pci;
+	const char *place; /* its address, and its module and slot if it has them */
 	const char *vbios;
 	const char *inforom;
 	const struct profile *profile;
@@ -237,6 +238,8 @@ struct criteria {
 	struct list limits;   /* as typed */
 	struct run *baseline; /* NULL if there is none */
 	const char *baseline_file;
+	struct list contract; /* its lines */
+	const char *contract_file;
 };
 
 /* One report. */
@@ -244,6 +247,7 @@ struct run {
 	enum run_kind kind;
 	const char *command;
 	const char *host_name;
+	const char *serial; /* of the machine */
 	const char *driver;
 	const char *version;
 	double started; /* in seconds since the epoch */

@@ -159,6 +159,11 @@ enum fold {
 	X(FP16,             DERIVED, "fp16", MOST) \
 	X(BF16,             DERIVED, "bf16", MOST) \
 	X(FP8,              DERIVED, "fp8", MOST) \
+	X(FP64_TFLOPS,      DERIVED, "rate of fp64", MOST) \
+	X(FP32_TFLOPS,      DERIVED, "rate of fp32", MOST) \
+	X(FP16_TFLOPS,      DERIVED, "rate of fp16", MOST) \
+	X(BF16_TFLOPS,      DERIVED, "rate of bf16", MOST) \
+	X(FP8_TFLOPS,       DERIVED, "rate of fp8", MOST) \
 	X(BEST_PAIR,        DERIVED, "rate to a peer", MOST)
 
 /* clang-format on */

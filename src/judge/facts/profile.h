@@ -18,7 +18,7 @@ enum figures {
 /* A number that is 0 is not known, or differs between machines. */
 struct profile {
 	const char *name;
-	const char *pattern; /* for fnmatch(), after any "NVIDIA " or "Tesla " */
+	const char *pattern; /* for fnmatch(), without the brand */
 	double major;
 	double sms;
 
@@ -37,6 +37,9 @@ struct profile {
 	double c2c_gbps; /* each way */
 	double nvlinks;
 	double nvlink_gbps;
+	double ring_gbps; /* the bus rate of an all-reduce over its NVLinks, without NVLS and with
+			     it */
+	double nvls_gbps;
 	double board; /* the GPUs that NVLink joins in a whole machine, if not eight */
 
 	enum figures figures;
@@ -52,8 +55,14 @@ struct card_model {
 	bool integrated;
 };
 
+/* A name less any "NVIDIA " or "Tesla ". */
+const char *without_brand(const char *name);
+
 /* Never NULL. A card with too few SMs keeps the profile of its name, and so gets a finding. */
 const struct profile *profile_find(struct card_model model);
+
+/* The same by a name alone, as another tool's log has it. */
+const struct profile *profile_named(const char *name);
 
 /* All of them from 0 up, and then NULL. */
 const struct profile *profile_at(unsigned index);

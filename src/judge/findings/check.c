@@ -83,8 +83,8 @@ static const struct table record_table = {
 			{ .key = "place", .heading = "Place" },
 			{ .key = "versions", .heading = "Versions" },
 			{ .key = "started", .heading = "Time" },
-			{ .key = "findings", .heading = "Findings" },
-			{ .key = "counters", .heading = "Counters" },
+			{ .key = "findings", .heading = "Findings", .style = STYLE_LINES },
+			{ .key = "counters", .heading = "Counters", .style = STYLE_LINES },
 			{ .key = "repeat", .heading = "Repeat", .style = STYLE_COMMAND },
 			{ 0 },
 		},
@@ -98,6 +98,8 @@ static void add_cell(json_t *report, const struct judgement *judgement, const st
 	autofree char *repeat = fault ? fault_repeat(fault) : NULL;
 	json_auto_t *row = json_object();
 
+	if (rule->on_demand && cell->state == CELL_LEFT_OUT)
+		return;
 	put_number(row, "gpu", gpu ? gpu->index : NAN);
 	put_text(row, "item", rule->name);
 	put_text(row, "reason", cell->why_not);
@@ -121,6 +123,12 @@ static void add_cell(json_t *report, const struct judgement *judgement, const st
 	table_append(
 		report_table(report, cell->state == CELL_JUDGED ? &check_table : &not_judged_table),
 		row);
+}
+
+static bool rule_is_listed(const struct rule *rule, bool for_gpu)
+{
+	return rule->runs & RUN_CHECK &&
+	       (for_gpu ? rule_is_of_gpus(rule) : rule->subjects & (OF_NODE | OF_PORT));
 }
 
 static void add_cells(json_t *report, const struct judgement *judgement,
@@ -172,13 +180,13 @@ static void add_record(json_t *report, const struct judgement *judgement, const 
 
 		if (!fault || fault->verdict != VERDICT_FAIL)
 			continue;
-		text_add(&findings, " ", "Item %s: %s", rule->name, fault->text);
+		text_add(&findings, LINE_BREAK, "Item %s: %s", rule->name, fault->text);
 		if (!isnan(cell->limit))
 			text_add(&findings, " ", "(value %.4g, limit %g)", cell->value,
 				 cell->limit);
 		text_add(&findings, "", ".");
 		if (!strstr(findings, fault->evidence))
-			text_add(&findings, " ", "Evidence: %s.", fault->evidence);
+			text_add(&findings, LINE_BREAK, "Evidence: %s.", fault->evidence);
 	}
 	put_text(record, "findings", findings);
 	put_text(record, "repeat", repeat);
@@ -245,11 +253,22 @@ static void put_brief(json_t *report, const struct judgement *judgement, const c
 		  profiled ? "" : "; no profile for this card");
 }
 
+/* What follows the verdict: whose the gravest fault is, and its cause. */
+static char *headline(const struct fault *fault, const char *tally)
+{
+	if (!fault)
+		return xasprintf("; %s", tally);
+	if (fault->gpu && fault->scope == SCOPE_OWN)
+		return xasprintf("; %s; GPU %g: %s", tally, fault->index, cause_name(fault->cause));
+	return xasprintf("; the node: %s (%s); %s", cause_name(fault->cause), fault->rule->name,
+			 tally);
+}
+
 static void summarise(json_t *report, const struct judgement *judgement, const size_t *counts)
 {
 	const struct run *run = judgement->fleet.runs[0];
 	autofree char *tally = tally_gpus(counts);
-	autofree char *rest = xasprintf("; %s", tally);
+	autofree char *rest = headline(gravest_fault(judgement, NULL), tally);
 	json_t *note = verdict_note(report, judgement->verdict, run->kind == RUN_QUICK, rest);
 
 	/* Among several reports, this is the line that parts one from the next. */
@@ -268,13 +287,14 @@ int check_judge(json_t *report, struct error *err)
 	size_t counts[VERDICT_FAIL + 1] = { 0 };
 
 	report_forget(report, KEYS(check_table.name, overview_table.name, not_judged_table.name,
-				   record_table.name));
+				   record_table.name, contract_table.name));
 	if (engine_judge_report(&judgement, report, err) < 0)
 		return -1;
 	report_name_profiles(report);
 	/* The verdicts come first, for formats that show the tables in order. */
 	report_lead_with(report, &overview_table);
 	report_lead_with(report, &check_table);
+	contract_tabulate(&judgement, report);
 	report_table(report, &not_judged_table);
 	array_each(gpu, judgement.fleet.runs[0]->gpus, judgement.fleet.runs[0]->count) {
 		const struct fault *worst = gravest_fault(&judgement, gpu);
@@ -287,7 +307,7 @@ int check_judge(json_t *report, struct error *err)
 	}
 	add_cells(report, &judgement, NULL);
 	summarise(report, &judgement, counts);
-	report_fold(report, KEYS("overview", "record", "topo"),
+	report_fold(report, KEYS("overview", "contract", "record", "topo"),
 		    KEYS("check", "not_judged", "peer", "burn_in", "xids", "nic"));
 	return (int)judgement.verdict;
 }

@@ -126,7 +126,13 @@ static void list_hosts(const struct comparison *comparison, const enum effort *e
 			continue;
 
 		json_auto_t *row = row_of(comparison, i, host->verdict, efforts[i]);
+		scoped(coverage_free) struct coverage coverage =
+			coverage_of(comparison->judgement, host);
+		autofree char *gaps = xstrdup("");
 
+		array_each(gap, coverage.gaps.items, coverage.gaps.count)
+			text_add(&gaps, LINE_BREAK, "%s", *gap);
+		comparison_put(comparison, row, "not_tested", gaps);
 		put_integer(row, "reports", host->run_count);
 		put_integer(row, "gpus", host->present);
 		table_append(report_table(comparison->report, &hosts_table), row);
@@ -257,11 +263,14 @@ static void note_verdict(const struct comparison *comparison, enum verdict verdi
 	};
 	const struct fleet *fleet = comparison->fleet;
 	bool partial = false;
+	bool checked = false;
+	size_t listed = 0;
 	size_t gpus = 0;
 
 	for (size_t i = 0; i < fleet->host_count; i++) {
 		gpus += fleet->hosts[i].present;
 		partial |= efforts[i] < EFFORT_FULL;
+		checked |= efforts[i] != EFFORT_NO_CHECK;
 	}
 
 	autofree char *rest = xasprintf(", for %zu GPU%s in %zu host%s", gpus, plural((double)gpus),
@@ -283,24 +292,42 @@ static void note_verdict(const struct comparison *comparison, enum verdict verdi
 		autofree char *names = hosts_brief(&hosts, HOSTS_WIDTH);
 
 		if (hosts.count)
-			note_add_line(note, NULL, "%zu %s%s%s.", hosts.count,
+			note_add_line(note, listed++ ? NULL : "Hosts", "%zu %s%s%s.", hosts.count,
 				      line->words[hosts.count > 1], named ? ": " : "",
 				      named ? names : "");
 	}
+	if (checked)
+		coverage_note_fleet(comparison->judgement, note);
 }
 
 void compare_tabulate(const struct judgement *judgement, bool terse, bool whole, json_t *report)
 {
-	static const struct table *const tables[] = {
-		&fleet_table,   &differences_table, &changes_table, &findings_table,
-		&compare_table, &hosts_table,       &cards_table,
+	/* With the flags that say where people find each. */
+	static const struct {
+		const struct table *table;
+		const char *flags[3];
+	} tables[] = {
+		{ &cards_table, { "leads", "folded" } },
+		{ &contract_table, { "leads" } },
+		{ &returns_table, { "leads", "folded" } },
+		{ &fleet_table, { NULL } },
+		{ &differences_table, { NULL } },
+		{ &changes_table, { NULL } },
+		{ &findings_table, { "appendix" } },
+		{ &compare_table, { "folded" } },
+		{ &hosts_table, { "linked", "folded" } },
+		{ &host_findings_table, { "linked", "folded" } },
 	};
 	json_auto_t *texts = json_object();
 	const struct comparison comparison = { judgement, &judgement->fleet, report, texts, terse };
 	autofree enum effort *efforts = efforts_of_hosts(&judgement->fleet);
 
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		report_table(report, tables[i]);
+	array_each(entry, tables, ARRAY_SIZE(tables)) {
+		json_t *table = report_table(report, entry->table);
+
+		for (const char *const *flag = entry->flags; *flag; flag++)
+			put_flag(table, *flag, true);
+	}
 	note_verdict(&comparison,
 		     verdict_worse(judgement->verdict, whole ? VERDICT_PASS : VERDICT_UNKNOWN),
 		     efforts);
@@ -308,16 +335,16 @@ void compare_tabulate(const struct judgement *judgement, bool terse, bool whole,
 	compare_rates(&comparison);
 	list_faults(&comparison);
 	list_hosts(&comparison, efforts);
-	if (!terse)
+	contract_tabulate(judgement, report);
+	if (!terse) {
 		list_cards(&comparison, efforts);
+		compare_returns(&comparison);
+		findings_tabulate(judgement, report_table(report, &host_findings_table));
+	}
 	compare_traits(&comparison);
 	note_gone_cards(&comparison);
 	note_names(&comparison);
-	put_flag(report_table(report, &hosts_table), "appendix", true);
-	put_flag(report_table(report, &findings_table), "appendix", true);
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		if (tables[i] == &compare_table || tables[i] == &hosts_table ||
-		    tables[i] == &cards_table ||
-		    json_array_size(report_rows(report, tables[i]->name)) > SHOWN_ROWS)
-			put_flag(report_table(report, tables[i]), "folded", true);
+	json_each(table, get(report, "tables"))
+		if (json_array_size(get(table, "rows")) > SHOWN_ROWS)
+			put_flag(table, "folded", true);
 }

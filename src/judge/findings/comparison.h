@@ -12,7 +12,7 @@ struct comparison {
 };
 
 extern const struct table compare_table, changes_table, findings_table, fleet_table,
-	differences_table, hosts_table, cards_table;
+	differences_table, hosts_table, cards_table, host_findings_table, returns_table;
 
 /* Like put_text(), for a text that many rows have. */
 void comparison_put(const struct comparison *comparison, json_t *row, const char *key,
@@ -23,3 +23,5 @@ void compare_rates(const struct comparison *comparison);
 
 /* Driver, VBIOS and ECC mode: within each model, and between a GPU's reports. */
 void compare_traits(const struct comparison *comparison);
+
+void compare_returns(const struct comparison *comparison);

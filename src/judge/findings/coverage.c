@@ -1,91 +1,85 @@
 /* A pass must say what it does not cover. */
+#include <math.h>
+
 #include "base/alloc.h"
 #include "base/text.h"
 #include "judge/findings/findings.h"
 
-/* Parts of the machine that went untested for one reason. */
-struct gap {
-	char *reason;
-	char *parts;
-};
+/* Of a fleet's gaps. Each host's own row has all of its own. */
+#define MOST_GAPS 8
 
-struct coverage {
-	char *tested;
-	struct gap gaps[RULE_LIMIT];
-	size_t count;
-};
-
-bool rule_is_listed(const struct rule *rule, bool for_gpu)
+/* Wrong bytes are looked for in every run, but not in all of the memory. */
+static const char *why_untested(const struct judgement *judgement, struct subject *subject)
 {
-	return rule->runs & RUN_CHECK &&
-	       (for_gpu ? rule->subjects & (OF_GPU | OF_PAIR) || rule->rates
-			: rule->subjects & (OF_NODE | OF_PORT));
+	const struct cell *cell = latest_cell(judgement, subject);
+	bool covered = subject->rule->uses[0] != FACT_WRONG_BYTES;
+
+	for (size_t i = 0; !covered && subject->card && i < subject->card->count; i++)
+		covered = is_known(subject->card->runs[i], FACT_COVERED_BYTES);
+	if (has_verdict(judgement, cell))
+		return covered ? NULL : why_left_out(subject->run);
+	if (cell->state == CELL_JUDGED)
+		return "no verdict";
+	if (cell->state == CELL_EXEMPT && subject->rule->subjects == OF_PAIR &&
+	    subject->host->present == 1)
+		return "one GPU";
+	return cell->state == CELL_LACKING ? "" : cell->why_not;
 }
 
 /* A part counts as tested if it was on some GPU, and as a gap if it was not on all. */
-static void sort_part(const struct judgement *judgement, const struct rule *rule,
-		      struct coverage *coverage)
+static void sort_part(const struct judgement *judgement, struct subject subject, char **tested,
+		      json_t *gaps)
 {
-	const struct run *run = judgement->fleet.runs[0];
-	const bool of_gpus = rule_is_listed(rule, true);
 	json_auto_t *untested = json_array();
 	const char *why = NULL;
-	bool tested = false;
+	bool some = false;
 
-	for (size_t i = 0; i < (of_gpus ? run->count : 1); i++) {
-		const struct cell *cell =
-			cell_of(judgement, run, of_gpus ? &run->gpus[i] : NULL, rule);
+	while (next_subject(&judgement->fleet, &subject)) {
+		const char *own = why_untested(judgement, &subject);
 
-		if (cell->state == CELL_JUDGED && cell->verdict != VERDICT_UNKNOWN) {
-			tested = true;
-		} else if (cell->state != CELL_LACKING) {
-			why = cell->state == CELL_JUDGED                     ? "no verdict"
-			      : rule->subjects == OF_PAIR && run->count == 1 ? "one GPU"
-									     : cell->why_not;
-			json_array_append_new(
-				untested,
-				json_pack("{so}", "gpu",
-					  number_value(of_gpus ? run->gpus[i].index : 0)));
-		}
+		some |= !own;
+		if (!own || !*own)
+			continue;
+		why = own;
+		json_array_append_new(
+			untested, json_pack("{so}", "gpu",
+					    number_value(subject.gpu ? subject.gpu->index : NAN)));
 	}
-	if (tested)
-		text_add(&coverage->tested, ", ", "%s", rule->part);
+	if (some)
+		text_add(tested, ", ", "%s", subject.rule->part);
 	if (!why)
 		return;
 
-	char *reason = tested ? rows_name_gpus(untested) : NULL;
-	struct gap *gap = coverage->gaps;
+	autofree char *reason = some ? rows_name_gpus(untested) : NULL;
 
 	text_add(&reason, ": ", "%s", why);
-	while (gap->reason && strcmp(gap->reason, reason) != 0)
-		gap++;
-	coverage->count += !gap->reason;
-	free(gap->reason);
-	gap->reason = reason;
-	text_add(&gap->parts, ", ", "%s", rule->part);
+	put_textf(gaps, reason, "%s%s%s", get_text(gaps, reason), get(gaps, reason) ? ", " : "",
+		  subject.rule->part);
 }
 
-static void note_parts(const struct judgement *judgement, json_t *note)
+struct coverage coverage_of(const struct judgement *judgement, const struct host *host)
 {
-	const bool quick = judgement->fleet.runs[0]->kind == RUN_QUICK;
 	struct coverage coverage = { 0 };
+	json_auto_t *gaps = json_object();
+	const char *reason;
+	json_t *parts;
 
 	for (const struct rule *rule = rules; rule->name; rule++)
-		if (rule->part &&
-		    (!quick || (rule->runs & RUN_QUICK && rule != rule_named("data"))))
-			sort_part(judgement, rule, &coverage);
-	note_add_line(note, "Tested", "%s.", coverage.tested ? coverage.tested : "nothing");
-	free(coverage.tested);
-	if (quick)
-		note_add_line(note, "Not tested",
-			      "A quick check leaves out the whole-memory test, the arithmetic and "
-			      "the peers.");
-	array_each(gap, coverage.gaps, coverage.count) {
-		note_add_line(note, quick || gap > coverage.gaps ? NULL : "Not tested", "%s (%s).",
-			      gap->parts, gap->reason);
-		free(gap->parts);
-		free(gap->reason);
+		if (rule->part && (host->present || !rule_is_of_gpus(rule)))
+			sort_part(judgement, (struct subject){ .rule = rule, .host = host },
+				  &coverage.tested, gaps);
+	json_object_foreach(gaps, reason, parts) {
+		autofree char *gap = xasprintf("%s (%s)", json_string_value(parts), reason);
+
+		list_add(&coverage.gaps, gap);
 	}
+	return coverage;
+}
+
+void coverage_free(struct coverage *coverage)
+{
+	free(coverage->tested);
+	list_free(&coverage->gaps);
 }
 
 static void note_items(const struct judgement *judgement, json_t *note)
@@ -116,10 +110,14 @@ static void note_items(const struct judgement *judgement, json_t *note)
 void coverage_note(const struct judgement *judgement, json_t *note)
 {
 	const struct run *run = judgement->fleet.runs[0];
+	scoped(coverage_free) struct coverage coverage =
+		coverage_of(judgement, &judgement->fleet.hosts[run->host]);
 	const char *untested = "";
 	const char *unprofiled = "";
 
-	note_parts(judgement, note);
+	note_add_line(note, "Tested", "%s.", coverage.tested ? coverage.tested : "nothing");
+	array_each(gap, coverage.gaps.items, coverage.gaps.count)
+		note_add_line(note, gap == coverage.gaps.items ? "Not tested" : NULL, "%s.", *gap);
 	if (run->visible.state == FACT_KNOWN && run->on_bus.value > run->visible.value)
 		note_add_line(note, NULL, "The PCI bus has %g GPUs, and CUDA shows %g.",
 			      run->on_bus.value, run->visible.value);
@@ -136,4 +134,41 @@ void coverage_note(const struct judgement *judgement, json_t *note)
 			      "and uncalibrated.",
 			      unprofiled);
 	note_items(judgement, note);
+}
+
+static void note_gap(json_t *note, bool first, const char *gap, const json_t *names, size_t all)
+{
+	scoped(list_free) struct list hosts = { 0 };
+
+	json_each(name, names)
+		list_add(&hosts, json_string_value(name));
+
+	autofree char *list = hosts.count == all ? NULL : hosts_brief(&hosts, HOSTS_WIDTH);
+
+	note_add_line(note, first ? "Not tested" : NULL, "%s%s%s.", gap, list ? " on " : "",
+		      list ? list : "");
+}
+
+void coverage_note_fleet(const struct judgement *judgement, json_t *note)
+{
+	const struct fleet *fleet = &judgement->fleet;
+	json_auto_t *gaps = json_object();
+	size_t count = 0;
+	const char *text;
+	json_t *names;
+
+	array_each(host, fleet->hosts, fleet->host_count) {
+		scoped(coverage_free) struct coverage coverage = coverage_of(judgement, host);
+
+		array_each(gap, coverage.gaps.items, coverage.gaps.count) {
+			if (!get(gaps, *gap))
+				put(gaps, *gap, json_array());
+			json_array_append_new(get(gaps, *gap), text_value(host->name));
+		}
+	}
+	json_object_foreach(gaps, text, names)
+		if (count++ < MOST_GAPS)
+			note_gap(note, count == 1, text, names, fleet->host_count);
+	if (count > MOST_GAPS)
+		note_add_line(note, NULL, "The table hosts has %zu more gaps.", count - MOST_GAPS);
 }

@@ -127,9 +127,10 @@ static bool lacks_result(const struct fault *fault)
 static bool is_aftermath(const struct fault *lead, const struct fault *const *faults, size_t count)
 {
 	for (size_t i = 0; lead->gpu && lacks_result(lead) && i < count; i++)
-		if (lead->cause == CAUSE_NOT_TESTED ? faults[i]->verdict == VERDICT_FAIL
-						    : faults[i]->rule == rule_named("tested") &&
-							      faults[i]->cause != lead->cause)
+		if (lead->cause == CAUSE_NOT_TESTED || lead->cause == CAUSE_NOT_MEASURED
+			    ? faults[i]->verdict == VERDICT_FAIL
+			    : faults[i]->rule == rule_named("tested") &&
+				      faults[i]->cause != lead->cause)
 			return true;
 	return false;
 }
@@ -209,16 +210,14 @@ static void add_symptoms(json_t *note, const struct symptoms *symptoms, const ch
 }
 
 /* All have one kind of fault. The first is told in full, and the others as far as they differ. */
-static void note_finding(const struct judgement *judgement, json_t *report,
+static void tell_finding(const struct judgement *judgement, json_t *note,
 			 const struct symptoms *all, size_t count)
 {
 	const struct fault *lead = all->faults[0];
 	const bool with_host = lead->host != all[count - 1].faults[0]->host;
 	const size_t most = with_host ? MOST_HOSTS : MOST_GPUS;
-	autofree char *heading = heading_of(judgement, all, count);
 	autofree char *repeat = judgement->purpose == FOR_CLOSING ? NULL : fault_repeat(lead);
 	autofree char *limits = NULL;
-	json_t *note = report_note(report, NULL, NOTE_SUMMARY, "%s", heading);
 	bool differ = false;
 
 	array_each(one, all, count)
@@ -263,31 +262,98 @@ static bool is_told(const struct judgement *judgement, const struct fault *fault
 				  fault->host == judgement->fleet.runs[0]->host));
 }
 
-void findings_note(const struct judgement *judgement, json_t *report)
+/* The faults that are to be told, by subject and cause. */
+struct telling {
+	const struct fault **faults;
+	struct symptoms *all;
+	size_t count;
+};
+
+static void telling_free(struct telling *telling)
 {
-	autofree const struct fault **faults = xcalloc(judgement->fault_count, sizeof(void *));
-	autofree struct symptoms *all = xcalloc(judgement->fault_count, sizeof(*all));
-	size_t fault_count = 0;
+	free(telling->faults);
+	free(telling->all);
+}
+
+static struct telling telling_of(const struct judgement *judgement)
+{
+	const struct fault **faults = xcalloc(judgement->fault_count, sizeof(void *));
+	struct telling telling = { faults, xcalloc(judgement->fault_count, sizeof(*telling.all)),
+				   0 };
 	size_t count = 0;
-	size_t findings = 0;
 
 	array_each(fault, judgement->faults, judgement->fault_count)
 		if (is_told(judgement, fault))
-			faults[fault_count++] = fault;
-	qsort(faults, fault_count, sizeof(void *), compare_faults);
-	each_group(start, stop, fault_count, !compare_subjects(faults[start], faults[stop])) {
+			faults[count++] = fault;
+	qsort(faults, count, sizeof(void *), compare_faults);
+	each_group(start, stop, count, !compare_subjects(faults[start], faults[stop])) {
 		const struct fault **own = faults + start;
 
 		each_group(first, end, stop - start, own[first]->cause == own[end]->cause)
 			if (!is_aftermath(own[first], own, stop - start))
-				all[count++] = (struct symptoms){ own + first, end - first };
+				telling.all[telling.count++] =
+					(struct symptoms){ own + first, end - first };
 	}
-	qsort(all, count, sizeof(*all), compare_symptoms);
-	each_group(first, end, count, !compare_kinds(all[first].faults[0], all[end].faults[0]))
-		if (findings++ < MOST_FINDINGS)
-			note_finding(judgement, report, all + first, end - first);
+	return telling;
+}
+
+void findings_note(const struct judgement *judgement, json_t *report)
+{
+	scoped(telling_free) struct telling telling = telling_of(judgement);
+	struct symptoms *all = telling.all;
+	size_t findings = 0;
+
+	qsort(all, telling.count, sizeof(*all), compare_symptoms);
+	each_group(first, end, telling.count,
+		   !compare_kinds(all[first].faults[0], all[end].faults[0])) {
+		if (findings++ >= MOST_FINDINGS)
+			continue;
+
+		autofree char *heading = heading_of(judgement, all + first, end - first);
+
+		tell_finding(judgement, report_note(report, NULL, NOTE_SUMMARY, "%s", heading),
+			     all + first, end - first);
+	}
 	if (findings > MOST_FINDINGS)
 		report_note(report, NULL, NOTE_SUMMARY,
 			    "There are %zu more findings. JSON and CSV have every row.",
 			    findings - MOST_FINDINGS);
+}
+
+/* Each label of the note becomes a column. */
+static void add_finding(const struct judgement *judgement, json_t *table,
+			const struct symptoms *all, size_t count)
+{
+	autofree char *heading = heading_of(judgement, all, count);
+	autofree char *key = NULL;
+	json_auto_t *row = json_object();
+
+	tell_finding(judgement, row, all, count);
+	json_each(line, get(row, "lines")) {
+		if (get(line, "label")) {
+			free(key);
+			key = text_lower(get_text(line, "label"));
+		}
+		put_textf(row, key, "%s%s%s", get_text(row, key), get(row, key) ? LINE_BREAK : "",
+			  get_text(line, "text"));
+	}
+	put_text(row, "host", judgement->fleet.hosts[all->faults[0]->host].name);
+	put_text(row, "finding", heading);
+	table_append(table, row);
+}
+
+void findings_tabulate(const struct judgement *judgement, json_t *table)
+{
+	scoped(telling_free) struct telling telling = telling_of(judgement);
+	struct symptoms *all = telling.all;
+
+	each_group(start, stop, telling.count,
+		   all[start].faults[0]->host == all[stop].faults[0]->host) {
+		struct symptoms *own = all + start;
+
+		qsort(own, stop - start, sizeof(*own), compare_symptoms);
+		each_group(first, end, stop - start,
+			   !compare_kinds(own[first].faults[0], own[end].faults[0]))
+			add_finding(judgement, table, own + first, end - first);
+	}
 }

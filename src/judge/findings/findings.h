@@ -9,6 +9,9 @@
 /* Adds a note for each finding, the gravest first, with its What, Limit, Cause, Next and Repeat. */
 void findings_note(const struct judgement *judgement, json_t *report);
 
+/* The same for each host alone, as rows of a table. */
+void findings_tabulate(const struct judgement *judgement, json_t *table);
+
 /* Adds the note that leads. */
 json_t *verdict_note(json_t *report, enum verdict verdict, bool partial, const char *rest);
 
@@ -29,8 +32,20 @@ char *fault_repeat(const struct fault *fault);
 /* As a host list, which ends in "..." after about `width` characters. */
 char *hosts_brief(const struct list *hosts, size_t width);
 
-/* Adds to a check's note what it did and did not test. */
-void coverage_note(const struct judgement *judgement, json_t *note);
+/* Adds a row for each line of the hosts' contracts. */
+void contract_tabulate(const struct judgement *judgement, json_t *report);
 
-/* Whether the table of a check has the rule for each GPU, or else for the node. */
-bool rule_is_listed(const struct rule *rule, bool for_gpu);
+extern const struct table contract_table;
+
+/* The parts of a host that its runs have tested, or NULL; and those that they have not, and why. */
+struct coverage {
+	char *tested;
+	struct list gaps;
+};
+
+struct coverage coverage_of(const struct judgement *judgement, const struct host *host);
+void coverage_free(struct coverage *coverage);
+
+/* Adds that to the note of a check, or of a fleet. */
+void coverage_note(const struct judgement *judgement, json_t *note);
+void coverage_note_fleet(const struct judgement *judgement, json_t *note);

@@ -32,7 +32,7 @@ static void add_limit(char **command, const struct limits *limits, const char *i
 {
 	struct limit limit = limits_given(limits, item);
 
-	if (!limit.given)
+	if (!limit.given || limit.in_contract)
 		return;
 	text_add(command, " ", "--limit %s=", item);
 	if (!isnan(limit.warn))
@@ -42,10 +42,10 @@ static void add_limit(char **command, const struct limits *limits, const char *i
 		text_add(command, "", "%.15g", limit.fail);
 }
 
-static void add_baseline(char **command, const char *file)
+static void add_file(char **command, const char *option, const char *file)
 {
-	text_add(command, " ", "--baseline '");
-	for (file = *file ? file : "BASELINE"; *file; file++)
+	text_add(command, " ", "%s '", option);
+	for (file = *file ? file : "FILE"; *file; file++)
 		text_add(command, "", *file == '\'' ? "'\\'%c" : "%c", *file);
 	text_add(command, "", "'");
 }
@@ -74,7 +74,9 @@ char *fault_repeat(const struct fault *fault)
 	if (!gpu && criteria->expect_nics > 0)
 		text_add(&command, " ", "--expect-nics %.0f", criteria->expect_nics);
 	if (criteria->baseline)
-		add_baseline(&command, criteria->baseline_file);
+		add_file(&command, "--baseline", criteria->baseline_file);
+	if (limits.items[fault->rule - rules].in_contract)
+		add_file(&command, "--spec", criteria->contract_file);
 	add_limit(&command, &limits, "busy");
 	if (strcmp(fault->rule->name, "busy") != 0)
 		add_limit(&command, &limits, fault->rule->name);

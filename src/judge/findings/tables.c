@@ -122,6 +122,7 @@ static const struct column hosts_columns[] = {
 	{ .key = "gpus", .heading = "GPUs" },
 	COLUMN_VERDICT,
 	COLUMNS_TESTED,
+	{ .key = "not_tested", .heading = "Not tested", .style = STYLE_LINES },
 	{ 0 },
 };
 
@@ -142,6 +143,47 @@ static const struct column cards_columns[] = {
 
 const struct table cards_table = {
 	.name = "cards",
-	.title = "Every GPU, the worst first",
+	.title = "Every GPU, the worst hosts first",
 	.columns = cards_columns,
+};
+
+static const struct column host_findings_columns[] = {
+	{ .key = "host", .role = ROLE_PARAMETER },
+	{ .key = "verdict" },
+	{ .key = "finding", .heading = "Finding" },
+	{ .key = "what", .heading = "What", .style = STYLE_LINES },
+	{ .key = "limit", .heading = "Limit" },
+	{ .key = "cause", .heading = "Cause" },
+	{ .key = "next", .heading = "Next", .style = STYLE_LINES },
+	{ .key = "repeat", .heading = "Repeat", .style = STYLE_COMMAND },
+	{ 0 },
+};
+
+const struct table host_findings_table = {
+	.name = "host_findings",
+	.title = "Each host's findings",
+	.layout = LAYOUT_RECORDS,
+	.columns = host_findings_columns,
+};
+
+static const struct column returns_columns[] = {
+	{ .key = "part", .heading = "Part" },
+	{ .key = "host", .heading = "Host" },
+	{ .key = "gpu", .heading = "GPU" },
+	{ .key = "serial", .heading = "Serial" },
+	{ .key = "place", .heading = "Place" },
+	{ .key = "first", .heading = "First seen" },
+	{ .key = "cause", .heading = "Cause" },
+	{ .key = "finding", .heading = "Fault" },
+	{ .key = "item" },
+	{ .key = "evidence" },
+	{ .key = "name" },
+	{ .key = "uuid" },
+	{ 0 },
+};
+
+const struct table returns_table = {
+	.name = "returns",
+	.title = "To send back or repair",
+	.columns = returns_columns,
 };

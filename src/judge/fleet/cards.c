@@ -142,6 +142,8 @@ void fleet_find_cards(struct fleet *fleet)
 		struct host *host = &fleet->hosts[card->host];
 
 		ask_if_gone(host, card);
+		if (!host->present)
+			host->first_card = (size_t)(card - fleet->cards);
 		if (!card->gone && (!host->present++ || card->runs[0]->model > host->model))
 			host->model = card->runs[0]->model;
 	}

@@ -36,8 +36,7 @@ int cleared_read(const char *path, json_t *cleared, struct error *err)
 	scoped(contents_free) struct contents file = { 0 };
 	size_t number = 0;
 
-	if (file_read(path, FILE_LIMIT, &file, err) < 0 ||
-	    file_check_plain(path, file.data, file.size, err) < 0)
+	if (file_read_text(path, FILE_LIMIT, &file, err) < 0)
 		return -1;
 	for (char *rest = file.data, *line; number++, (line = strsep(&rest, "\n"));) {
 		char *words;

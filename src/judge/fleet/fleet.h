@@ -26,10 +26,11 @@ struct host {
 	const char *listed_as; /* its spelling in the list of expected hosts, or NULL */
 	struct run **runs;     /* the newest first */
 	size_t run_count;
-	size_t present;  /* cards that are not gone */
-	size_t model;    /* of one of those */
-	bool shared;     /* several machines have this name */
-	bool on_network; /* it is at an end of a link */
+	size_t first_card; /* the rest of its cards follow that */
+	size_t present;    /* cards that are not gone */
+	size_t model;      /* of one of those */
+	bool shared;       /* several machines have this name */
+	bool on_network;   /* it is at an end of a link */
 	enum verdict verdict;
 };
 

@@ -46,6 +46,13 @@ void found_nothing(struct answer *answer, const char *text, enum cause cause, co
 	because(answer, cause, "%s", evidence);
 }
 
+double count_demanded(const struct subject *subject, const char *item, double by_option)
+{
+	struct limit limit = limits_given(subject->limits, item);
+
+	return limit.demanded && limit.fail > 0 ? limit.fail : by_option;
+}
+
 static void diagnose_slowdown(const struct gpu_facts *gpu, struct answer *answer)
 {
 	/* A hardware slowdown that names no reason is the board's signal, like the brake. */
@@ -108,8 +115,16 @@ void diagnose_link(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	bool located = is_known(gpu, FACT_PAGES_LOCAL);
+	/* Only a share of the link allows for how it has trained. */
+	bool in_gbps = (subject->rule->on_demand ||
+			(subject->rate && subject->standard.basis != BASIS_NODE)) &&
+		       is_known(gpu, FACT_WIDTH) && is_known(gpu, FACT_SPEED);
 
-	if (located && value_of(gpu, FACT_PAGES_LOCAL) == 0)
+	if (in_gbps && value_of(gpu, FACT_WIDTH) < value_of(gpu, FACT_CARD_WIDTH))
+		because(answer, CAUSE_NARROW_LINK, "the link runs at %s", gpu->link);
+	else if (in_gbps && value_of(gpu, FACT_SPEED) < value_of(gpu, FACT_CAPABLE_SPEED))
+		because(answer, CAUSE_SLOW_LINK, "the link runs at %s", gpu->link);
+	else if (located && value_of(gpu, FACT_PAGES_LOCAL) == 0)
 		because(answer, CAUSE_REMOTE_MEMORY,
 			"the host's pages were on node %g, which is not near the GPU",
 			value_of(gpu, FACT_PAGES_NODE));

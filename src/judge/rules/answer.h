@@ -30,6 +30,9 @@ void found_nothing(struct answer *answer, const char *text, enum cause cause, co
 /* The card's own or its model's, so that a card which rates itself low does not lower its bar. */
 double rated_memory_clock(const struct gpu_facts *gpu);
 
+/* The contract's number for that item, or else that of its option. */
+double count_demanded(const struct subject *subject, const char *item, double by_option);
+
 /* The causes of what is slow. */
 void diagnose_device(const struct gpu_facts *gpu, struct answer *answer);
 void diagnose_clock(const struct gpu_facts *gpu, struct answer *answer);
@@ -94,6 +97,10 @@ condition_fn is_slice, may_be_the_driver, may_be_the_compiler, may_be_the_host, 
 /* rules_net.c */
 rule_fn judge_session, judge_session_rate, judge_session_path;
 exemption_fn unless_off_the_network;
+/* rules_demands.c */
+rule_fn judge_text, judge_burn_in_time, judge_least, judge_least_pair, judge_least_port;
+text_fn model_of, driver_of, vbios_of;
+exemption_fn unless_burn_in_is_short;
 /* rules_fleet.c */
 rule_fn judge_reports, count_in_fleet, judge_compared, judge_replaced;
 exemption_fn unless_judged_already;

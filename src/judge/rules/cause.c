@@ -115,6 +115,10 @@ static const struct {
 	  "Run the same command on every host, or gpusol check." },
 	[CAUSE_REPLACED] = { "replaced card",
 	  "If the card was replaced, remove the older reports." },
+	[CAUSE_DEMAND] = { "not as demanded",
+	  "Take it up with the supplier, or correct what is demanded." },
+	[CAUSE_NOT_MEASURED] = { "not measured",
+	  "Run a full check with the same --spec or --limit, on a node that has what is demanded." },
 };
 /* clang-format on */
 

@@ -48,6 +48,9 @@ enum cause {
 	CAUSE_NO_REPORT,
 	CAUSE_NOT_COMPARED,
 	CAUSE_REPLACED,
+	CAUSE_DEMAND,
+	CAUSE_NOT_MEASURED,
+	CAUSE_COUNT,
 };
 
 const char *cause_name(enum cause cause);

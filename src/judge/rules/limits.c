@@ -23,6 +23,34 @@ static char *trimmed(char *text)
 	return text;
 }
 
+/* As contracts spell the units of rates, in any letter case. */
+static const struct spelling {
+	const char *text;
+	const char *unit;
+	double scale;
+} spellings[] = {
+	{ "GB/s", "GB/s", 1 },         { "GBps", "GB/s", 1 },        { "GB/sec", "GB/s", 1 },
+	{ "TB/s", "GB/s", 1e3 },       { "TFLOP/s", "TFLOP/s", 1 },  { "TFLOPS", "TFLOP/s", 1 },
+	{ "PFLOP/s", "TFLOP/s", 1e3 }, { "PFLOPS", "TFLOP/s", 1e3 }, { "Gb/s", "Gb/s", 1 },
+	{ "Gbps", "Gb/s", 1 },         { "Gb/sec", "Gb/s", 1 },      { "Gbit/s", "Gb/s", 1 },
+	{ "Gbit", "Gb/s", 1 },         { "Gb", "Gb/s", 1 },          { "G", "Gb/s", 1 },
+};
+
+/* What a number in that spelling is in the unit. 0 for another unit: bits are never bytes. */
+static double scale_to(const char *unit, const char *text)
+{
+	double scale = 0;
+
+	array_each(spelling, spellings, ARRAY_SIZE(spellings)) {
+		bool fits = unit && !strcmp(spelling->unit, unit);
+
+		if (!fits && !strcmp(spelling->text, text))
+			return 0;
+		scale = fits && !strcasecmp(spelling->text, text) ? spelling->scale : scale;
+	}
+	return scale;
+}
+
 /* Nothing is no limit. People write "85%" and "0.9x", but "x8" and "Gen4". */
 static int parse_bound(const struct rule *rule, char *text, double *bound, struct error *err)
 {
@@ -35,12 +63,21 @@ static int parse_bound(const struct rule *rule, char *text, double *bound, struc
 	*bound = *text ? strtod(start, &end) : NAN;
 	if (!*text)
 		return 0;
-	if (end != start && isfinite(*bound) && *bound >= 0 && (*unit != '%' || *bound <= 100) &&
-	    (!*trimmed(end) || !strcasecmp(end, unit) || !strcasecmp(end, prefix) ||
-	     (*end == *unit && !end[1])))
+
+	const char *rest = end + (*end == ' ');
+	double scale = scale_to(unit, unit) > 0 && *rest
+			       ? scale_to(unit, rest)
+			       : !*rest || !strcasecmp(rest, unit) || !strcasecmp(rest, prefix) ||
+					 (*rest == *unit && !rest[1]);
+
+	*bound *= scale;
+	if (end != start && scale > 0 && isfinite(*bound) && *bound >= 0 &&
+	    (*unit != '%' || *bound <= 100))
 		return 0;
-	return fail(err, STATUS_USAGE, "the limit of %s must be a %s, not '%s'", rule->name,
-		    *unit == '%' ? "percentage from 0 to 100" : "number from 0 up", text);
+	return fail(err, STATUS_USAGE, "the limit of %s must be a %s%s%s, not '%s'", rule->name,
+		    *unit == '%' ? "percentage from 0 to 100" : "number from 0 up",
+		    scale_to(unit, unit) > 0 ? ", in " : "", scale_to(unit, unit) > 0 ? unit : "",
+		    text);
 }
 
 static int parse_bounds(const struct rule *rule, char *text, struct limit *limit, struct error *err)
@@ -60,6 +97,50 @@ static int parse_bounds(const struct rule *rule, char *text, struct limit *limit
 	return 0;
 }
 
+/* A rate in its own unit is the limit of another rule, and leaves this one's in force. */
+static const struct rule *rule_for(const struct rule *rule, const char *text)
+{
+	const char *unit = text + strspn(text, "0123456789.: ");
+
+	unit = strchr(unit, ':') ? strchr(unit, ':') + strspn(strchr(unit, ':'), "0123456789.: ")
+				 : unit;
+	for (const struct rule *other = rules; other->name; other++)
+		if (other->in_place_of && scale_to(other->unit, unit) > 0 &&
+		    !strcmp(other->in_place_of, rule->subjects == OF_PAIR && rule->follows
+							? rule->follows
+							: rule->name))
+			return other;
+	return rule;
+}
+
+const struct rule *limits_set(struct limits *limits, const struct rule *rule, const char *value,
+			      struct error *err)
+{
+	autofree char *text = trimmed(xstrdup(value));
+
+	rule = rule_for(rule, text);
+
+	struct limit limit = {
+		.warn = NAN,
+		.fail = NAN,
+		.sense = rule->sense,
+		.given = strcasecmp(text, "default") != 0,
+	};
+	bool has_number = limit.given && strcasecmp(text, "off") != 0;
+
+	if (rule->freedom == FIXED)
+		error_set(err, STATUS_USAGE, "%s has no limit that can be changed", rule->name);
+	else if (has_number && rule->freedom == WAIVABLE)
+		error_set(err, STATUS_USAGE, "%s can only be off or default%s%s", rule->name,
+			  rule->option ? "; see " : "", rule->option ? rule->option : "");
+	else if (!has_number || parse_bounds(rule, text, &limit, err) == 0) {
+		limit.demanded = has_number && scale_to(rule->unit, rule->unit) > 0;
+		limits->items[rule - rules] = limit;
+		return rule;
+	}
+	return NULL;
+}
+
 static int parse_one(struct limits *limits, char *text, struct error *err)
 {
 	char *name = trimmed(strsep(&text, "="));
@@ -68,33 +149,12 @@ static int parse_one(struct limits *limits, char *text, struct error *err)
 		return fail(err, STATUS_USAGE, "'%s' is not ITEM=VALUE", name);
 	for (char *underscore; (underscore = strchr(name, '_'));)
 		*underscore = '-';
+	if (rule_named(name))
+		return limits_set(limits, rule_named(name), text, err) ? 0 : -1;
 
-	const struct rule *rule = rule_named(name);
+	autofree char *names = limits_names();
 
-	if (!rule) {
-		autofree char *names = limits_names();
-
-		return fail(err, STATUS_USAGE, "'%s' is none of:%s", name, names);
-	}
-	if (rule->freedom == FIXED)
-		return fail(err, STATUS_USAGE, "%s has no limit that can be changed", name);
-
-	struct limit limit = {
-		.warn = NAN,
-		.fail = NAN,
-		.sense = rule->sense,
-		.given = strcasecmp(trimmed(text), "default") != 0,
-	};
-
-	if (limit.given && strcasecmp(text, "off") != 0) {
-		if (rule->freedom == WAIVABLE)
-			return fail(err, STATUS_USAGE, "%s can only be off or default%s%s", name,
-				    rule->option ? "; see " : "", rule->option ? rule->option : "");
-		if (parse_bounds(rule, text, &limit, err) < 0)
-			return -1;
-	}
-	limits->items[rule - rules] = limit;
-	return 0;
+	return fail(err, STATUS_USAGE, "'%s' is none of:%s", name, names);
 }
 
 int limits_parse(struct limits *limits, const char *text, struct error *err)
@@ -109,17 +169,6 @@ int limits_parse(struct limits *limits, const char *text, struct error *err)
 	return 0;
 }
 
-int limits_of_run(struct limits *limits, const struct run *run, struct error *err)
-{
-	struct error flaw = { 0 };
-
-	array_each(text, run->criteria.limits.items, run->criteria.limits.count)
-		if (limits_parse(limits, *text, &flaw) < 0)
-			return fail(err, STATUS_USAGE, "a limit in the report is wrong: %s",
-				    flaw.text);
-	return 0;
-}
-
 struct limit limits_given(const struct limits *limits, const char *item)
 {
 	return limits->items[rule_named(item) - rules];
@@ -127,7 +176,7 @@ struct limit limits_given(const struct limits *limits, const char *item)
 
 bool limit_is_off(struct limit limit)
 {
-	return limit.given && isnan(limit.warn) && isnan(limit.fail);
+	return limit.given && !limit.demanded && isnan(limit.warn) && isnan(limit.fail);
 }
 
 bool rule_is_off(const struct rule *rule, const struct limits *limits)

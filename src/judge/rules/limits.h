@@ -10,8 +10,9 @@
  */
 int limits_parse(struct limits *limits, const char *text, struct error *err);
 
-/* The same for those that a saved check was given. */
-int limits_of_run(struct limits *limits, const struct run *run, struct error *err);
+/* The same for one item. Returns the rule that got the limit, or NULL. */
+const struct rule *limits_set(struct limits *limits, const struct rule *rule, const char *value,
+			      struct error *err);
 
 /* The names that it takes, between spaces. The caller frees them. */
 char *limits_names(void);

@@ -7,7 +7,7 @@
 #include "judge/fleet/fleet.h"
 #include "judge/rules/cause.h"
 
-#define RULE_LIMIT 80
+#define RULE_LIMIT 100
 #define NEEDS_LIMIT 6
 #define BOUNDS_LIMIT 5
 
@@ -21,8 +21,10 @@ struct limit {
 	double warn; /* NAN for none */
 	double fail;
 	enum sense sense;
-	bool given;        /* by the user */
-	bool uncalibrated; /* nothing is known of this kind of card */
+	bool given;              /* by the user */
+	bool demanded;           /* without a measurement, the verdict is unknown */
+	bool uncalibrated;       /* nothing is known of this kind of card */
+	const char *in_contract; /* as it is written there, or NULL */
 };
 
 /* The user's, by the place of the rule in its table. All zeros is no change. */
@@ -94,6 +96,7 @@ typedef const char *exemption_fn(const struct subject *subject);
 
 typedef bool condition_fn(const struct subject *subject);
 typedef double figure_fn(const struct subject *subject);
+typedef const char *text_fn(const struct subject *subject);
 
 /* Limits for some subjects. Each of the two comes from the first bounds that apply and have it. */
 struct bounds {
@@ -149,18 +152,21 @@ struct rule {
 	bool timed;
 	/* A longer run gives it more to find, so a shorter one does not clear its fault. */
 	bool thorough;
-	bool lasting; /* no later run clears its failure: only an operator does */
-	bool alone;   /* its fault shows without the other GPUs */
+	bool lasting;   /* no later run clears its failure: only an operator does */
+	bool on_demand; /* it is judged only if it is given a limit */
+	bool alone;     /* its fault shows without the other GPUs */
 
 	struct bounds bounds[BOUNDS_LIMIT];
 	enum sense sense;
 	enum freedom freedom;
 	const char *follows; /* a rule whose waiver is this one's too; may be absent */
 	const char *unit;
-	const char *prefix; /* of its number, as in "x8" */
-	const char *option; /* that takes its number instead */
+	const char *in_place_of; /* the item whose limit is this one's, if it is in this unit */
+	const char *prefix;      /* of its number, as in "x8" */
+	const char *option;      /* that takes its number instead */
 
 	exemption_fn *unless; /* may be absent */
+	text_fn *text;        /* what a pattern must match; may be absent */
 	rule_fn *judge;
 };
 
@@ -170,6 +176,12 @@ extern const size_t rule_count;
 
 /* Whether its fault may show only under a long load. */
 bool rule_needs_time(const struct rule *rule);
+
+/* Whether its cells are the GPUs', and not the node's. */
+static inline bool rule_is_of_gpus(const struct rule *rule)
+{
+	return rule->subjects & (OF_GPU | OF_PAIR) || rule->rates;
+}
 
 /* NULL if there is none. Letter case does not count. */
 const struct rule *rule_named(const char *name);

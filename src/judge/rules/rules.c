@@ -57,6 +57,15 @@
 	     WHEN(is_capped, 25, NONE), AT(15, NONE)), .freedom = ADVISORY, .follows = "sm-clock"
 #define NET(item, function) .name = (item), .subjects = OF_LINK, .runs = RUN_OTHER, .judge = (function)
 
+#define PATTERN(item, kind, function) \
+	.name = (item), .subjects = (kind), .runs = RUN_CHECK, .judge = judge_text, .text = (function), \
+	.on_demand = true, .freedom = FIXED, .alone = true
+#define LEAST(item, kinds, fact, in, other) \
+	ALONE(item, kinds, judge_least), .timed = true, .on_demand = true, .needs = { fact }, \
+	.unit = (in), .in_place_of = (other)
+#define GBPS(other, fact) LEAST(other "-gbps", RUN_CHECK, fact, "GB/s", other)
+#define TFLOPS(item, fact, other) LEAST(item, RUN_FULL, fact, "TFLOP/s", other)
+
 const struct rule rules[] = {
 	{ "driver", .subjects = OF_NODE, .runs = RUN_CHECK, .judge = judge_driver, .freedom = FIXED,
 	  .meaning = "The driver starts" },
@@ -256,6 +265,28 @@ const struct rule rules[] = {
 	  .meaning = "Network, of the port's rate" },
 	{ NET("net-path", judge_session_path), .freedom = WAIVABLE, .unless = unless_off_the_network,
 	  .meaning = "RDMA, straight to the GPU" },
+
+	{ PATTERN("model", OF_GPU, model_of), .meaning = "The GPU's name" },
+	{ PATTERN("driver-version", OF_NODE, driver_of), .meaning = "The driver's version" },
+	{ PATTERN("vbios", OF_GPU, vbios_of), .meaning = "The VBIOS's version" },
+	{ ALONE("burn-in-time", RUN_FULL, judge_burn_in_time), .on_demand = true, .freedom = FIXED,
+	  .unit = "s", .unless = unless_burn_in_is_short, .meaning = "Length of the burn-in" },
+	{ GBPS("copy", FACT_COPY), .meaning = "Copy, reads plus writes" },
+	{ GBPS("read", FACT_READ), .meaning = "Read" },
+	{ GBPS("write", FACT_WRITE), .meaning = "Write" },
+	{ GBPS("upload", FACT_UPLOAD), .meaning = "Upload" },
+	{ GBPS("download", FACT_DOWNLOAD), .meaning = "Download" },
+	{ TFLOPS("fp64", FACT_FP64_TFLOPS, NULL), .meaning = "fp64, without tensor cores" },
+	{ TFLOPS("fp32", FACT_FP32_TFLOPS, "compute-fma"), .meaning = "fp32, without tensor cores" },
+	{ TFLOPS("fp16", FACT_FP16_TFLOPS, NULL), .meaning = "Dense fp16, before Ampere" },
+	{ TFLOPS("bf16", FACT_BF16_TFLOPS, "compute"), .meaning = "Dense bf16" },
+	{ TFLOPS("fp8", FACT_FP8_TFLOPS, NULL), .meaning = "Dense fp8" },
+	{ TFLOPS("burn-in-tflops", FACT_BURN_IN_WORST, "burn-in"), .thorough = true,
+	  .unless = unless_no_burn_in, .meaning = "The burn-in's worst rate" },
+	{ "peer-gbps", .subjects = OF_PAIR, .runs = RUN_FULL, .judge = judge_least_pair, .timed = true,
+	  .on_demand = true, .unit = "GB/s", .in_place_of = "peer", .meaning = "Slowest pair, one way" },
+	{ PORTS("nic-gbit", OF_PORT, RUN_CHECK, judge_least_port), .on_demand = true, .unit = "Gb/s",
+	  .in_place_of = "nic-rate", .meaning = "Slowest rail" },
 
 	{ "report", .subjects = OF_HOST, .judge = judge_reports, .freedom = FIXED,
 	  .meaning = "The host has reported" },

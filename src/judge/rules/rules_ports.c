@@ -7,9 +7,9 @@
 double expected_rails(const struct subject *subject)
 {
 	const struct criteria *criteria = &subject->run->criteria;
+	double count = count_demanded(subject, "nics", criteria->expect_nics);
 
-	return criteria->expect_nics > 0 || !criteria->baseline ? criteria->expect_nics
-								: criteria->baseline->rails.count;
+	return count > 0 || !criteria->baseline ? count : criteria->baseline->rails.count;
 }
 
 /* What the nodes of the fleet have that have the same GPUs. */

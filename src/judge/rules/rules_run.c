@@ -30,7 +30,7 @@ void judge_driver(const struct subject *subject, struct answer *answer)
 
 double expected_gpus(const struct subject *subject)
 {
-	return subject->run->criteria.expect_gpus;
+	return count_demanded(subject, "gpus", subject->run->criteria.expect_gpus);
 }
 
 double gpus_on_bus(const struct subject *subject)

@@ -14,6 +14,7 @@
 /* A longer list beside a picture of it is closed until the reader opens it. */
 #define OPEN_ROWS 24
 #define WORST_ROWS 100
+#define HOSTS_BYTES ((size_t)2000000)
 #define LONGEST_NAME 360
 
 static const char head[] =
@@ -60,7 +61,9 @@ static const char page_style[] =
 	".matrix td:is(:first-child,:nth-child(3)){white-space:nowrap}\n"
 	".matrix td.good{" TINT(7) "}\n"
 	".matrix td:is(.bad,.doubt,.unsure){white-space:normal;" TINT(22) "}\n"
-		".tiles table{display:grid;grid-template-columns:repeat(auto-fill,minmax(var(--tile),auto));\n"
+	".host{display:none;min-height:100vh}.host:target{display:block}\n"
+	"a{color:inherit}.tiles td{position:relative}.tiles a{position:absolute;inset:0}\n"
+	".tiles table{display:grid;grid-template-columns:repeat(auto-fill,minmax(var(--tile),auto));\n"
 	" gap:2px 4px;font-size:10px;max-height:360px;overflow-y:auto}\n"
 	".tiles :is(thead,tbody){display:contents}\n"
 	".tiles tr{display:flex;gap:1px}\n"
@@ -99,9 +102,16 @@ static const struct table gpus_table = {
 					    { 0 } },
 };
 
-static void write_field(FILE *out, const char *tag, const struct field *field, const json_t *tips)
+/* What a grid's tiles tell of their rows. */
+struct extras {
+	const json_t *tips;  /* the columns of a tooltip; may be NULL */
+	const json_t *hosts; /* the number of each that has a section of its own; may be NULL */
+};
+
+static void write_field(FILE *out, const char *tag, const struct field *field, struct extras extras)
 {
-	autofree char *tip = group_label(tips, field->row);
+	autofree char *tip = group_label(extras.tips, field->row);
+	const json_t *section = get(extras.hosts, get_text(field->row, "host"));
 
 	fprintf(out, "<%s", tag);
 	if (field->tone || field->right || field->command)
@@ -113,8 +123,10 @@ static void write_field(FILE *out, const char *tag, const struct field *field, c
 		fputc('"', out);
 	}
 	fputc('>', out);
+	if (section)
+		fprintf(out, "<a href=\"#h%.0f\">", json_number_value(section));
 	markup_text(out, field->text);
-	fprintf(out, "</%s>", tag);
+	fprintf(out, "%s</%s>", section ? "</a>" : "", tag);
 }
 
 /* A tile is as wide as the longest name and its squares. */
@@ -129,8 +141,7 @@ static void begin_tiles(FILE *out, const struct sheet *sheet)
 		name + 13 * (double)(sheet->width - 1));
 }
 
-/* A field's tooltip has its row's values in the columns `tips`, which may be NULL. */
-static void write_sheet(FILE *out, const struct sheet *sheet, const json_t *tips)
+static void write_sheet(FILE *out, const struct sheet *sheet, struct extras extras)
 {
 	static const char *const kinds[] = { [SHEET_RECORD] = "record",
 					     [SHEET_LIST] = "list",
@@ -149,7 +160,7 @@ static void write_sheet(FILE *out, const struct sheet *sheet, const json_t *tips
 		size_t x = i % sheet->width;
 
 		fputs(x ? "" : "<tr>", out);
-		write_field(out, (record ? !x : i == x) ? "th" : "td", &sheet->fields[i], tips);
+		write_field(out, (record ? !x : i == x) ? "th" : "td", &sheet->fields[i], extras);
 		fputs(x + 1 < sheet->width ? ""
 		      : !record && i == x  ? "</tr></thead>\n"
 					   : "</tr>\n",
@@ -162,10 +173,10 @@ static void write_sheet(FILE *out, const struct sheet *sheet, const json_t *tips
 }
 
 /* Leaves the sheets empty. */
-static void write_sheets(FILE *out, struct sheets *sheets, const json_t *tips)
+static void write_sheets(FILE *out, struct sheets *sheets, struct extras extras)
 {
 	for (size_t i = 0; i < sheets->count; i++)
-		write_sheet(out, &sheets->items[i], tips);
+		write_sheet(out, &sheets->items[i], extras);
 	sheets_free(sheets);
 	*sheets = (struct sheets){ 0 };
 }
@@ -184,13 +195,15 @@ static void write_rows(FILE *out, const json_t *table, const json_t *rows, size_
 					 "CSV have every row.",
 					 most, count));
 	sheets_add_rows(&sheets, table, get(chosen, "rows"));
-	write_sheets(out, &sheets, NULL);
+	write_sheets(out, &sheets, (struct extras){ 0 });
 }
 
-/* Tiles have no room to say what is wrong, so a list of the rows that do not pass follows them. */
-static void write_verdicts(FILE *out, const json_t *table)
+/* Tiles have no room to say what is wrong. They lead to their hosts, or else a list follows. */
+static void write_verdicts(FILE *out, const json_t *table, const json_t *hosts)
 {
-	json_auto_t *shown = columns_shown(table);
+	const bool linked = json_object_size(hosts);
+	json_auto_t *shown = list_where(column, get(table, "columns"),
+					has_any_text(column, "key", KEYS("host", "gpu", "serial")));
 	json_auto_t *others = list_where(row, get(table, "rows"), row_tone(row) > TONE_GOOD);
 	struct sheets sheets = { 0 };
 
@@ -198,12 +211,12 @@ static void write_verdicts(FILE *out, const json_t *table)
 
 	bool terse = !sheets.count || sheets.items->kind == SHEET_TILES;
 
-	write_sheets(out, &sheets, terse ? shown : NULL);
-	if (terse)
+	write_sheets(out, &sheets, terse ? (struct extras){ shown, hosts } : (struct extras){ 0 });
+	if (terse && !linked)
 		write_rows(out, table, others, WORST_ROWS);
 }
 
-static void write_table(FILE *out, const json_t *report, const json_t *whole)
+static void write_table(FILE *out, const json_t *report, const json_t *whole, const json_t *hosts)
 {
 	const bool has_figures = list_find(column, get(whole, "columns"),
 					   !has_text(column, "key", "gpu") &&
@@ -223,13 +236,74 @@ static void write_table(FILE *out, const json_t *report, const json_t *whole)
 	markup_element(out, appendix ? "summary" : "h2", NULL, table_title(table));
 	markup_element(out, "p", "soft", columns_shared(table));
 	if (verdicts)
-		write_verdicts(out, table);
+		write_verdicts(out, table, hosts);
 	if (drawn)
 		figure_paint(&picture, report, table);
 	if (closed)
 		fprintf(out, "<details><summary class=\"soft\">%zu rows</summary>\n", count);
 	write_rows(out, table, get(table, "rows"), ROW_LIMIT);
 	fputs(closed || appendix ? "</details>\n" : "", out);
+}
+
+/* The rows of the linked tables by their hosts, the gravest first, as pairs of a table and a row.
+ */
+static json_t *rows_of_hosts(const struct page *page)
+{
+	json_t *hosts = json_object();
+
+	array_each(section, page->sections, page->count) {
+		json_auto_t *rows = section->kind == SECTION_LINKED
+					    ? rows_sorted(get(section->table, "rows"), NULL)
+					    : NULL;
+
+		json_each(row, rows) {
+			const char *host = get_text(row, "host");
+
+			if (!get(hosts, host) && json_object_size(hosts) < ROW_LIMIT)
+				put(hosts, host, json_array());
+			json_array_append_new(get(hosts, host),
+					      json_pack("[OO]", section->table, row));
+		}
+	}
+	return hosts;
+}
+
+static void write_record(FILE *out, const json_t *table, const json_t *row)
+{
+	json_auto_t *rows = json_pack("[O]", row);
+	json_auto_t *record = table_with(table, rows, 1);
+	struct sheets sheets = { 0 };
+
+	put_text(record, "layout", "records");
+	put(record, "columns", list_where(column, get(table, "columns"), value_in(column, row)));
+	sheets_add_rows(&sheets, record, rows);
+	if (sheets.count)
+		sheets.items->tone = row_tone(row);
+	write_sheets(out, &sheets, (struct extras){ 0 });
+}
+
+/* Each is shown when a tile has led to it. They share the room of a page that opens at once. */
+static void write_hosts(FILE *out, json_t *hosts, const json_t *numbers)
+{
+	const long start = ftell(out);
+	const char *host;
+	json_t *pairs;
+
+	json_object_foreach(hosts, host, pairs) {
+		size_t number = get_integer(numbers, host);
+		long end = start + (long)((number + 1) * HOSTS_BYTES / json_object_size(hosts));
+		size_t count = 0;
+
+		fprintf(out, "<div class=\"host\" id=\"h%zu\">", number);
+		markup_element(out, "h2", NULL, xstrdup(host));
+		for (; count < json_array_size(pairs) && (count < 2 || ftell(out) < end); count++)
+			write_record(out, json_array_get(json_array_get(pairs, count), 0),
+				     json_array_get(json_array_get(pairs, count), 1));
+		if (count < json_array_size(pairs))
+			fprintf(out, "<p class=\"soft\">JSON and CSV have %zu more findings.</p>",
+				json_array_size(pairs) - count);
+		fputs("<p><a href=\"#\">Back to the top</a></p></div>\n", out);
+	}
 }
 
 static void write_identity(FILE *out, const json_t *report, struct sheets *models)
@@ -255,10 +329,10 @@ static void write_identity(FILE *out, const json_t *report, struct sheets *model
 	json_object_set(gpus, "rows", get(report, "gpus"));
 	fputs("<h2>Identity</h2>\n", out);
 	sheets_add_rows(&sheets, host, get(host, "rows"));
-	write_sheets(out, &sheets, NULL);
-	write_sheets(out, models, NULL);
+	write_sheets(out, &sheets, (struct extras){ 0 });
+	write_sheets(out, models, (struct extras){ 0 });
 	sheets_add_rows(&sheets, gpus, get(gpus, "rows"));
-	write_sheets(out, &sheets, NULL);
+	write_sheets(out, &sheets, (struct extras){ 0 });
 }
 
 static void render_html(const json_t *report, const struct canvas *canvas)
@@ -266,8 +340,12 @@ static void render_html(const json_t *report, const struct canvas *canvas)
 	const char *title =
 		*get_text(report, "title") ? get_text(report, "title") : "gpusol report";
 	scoped(page_free) struct page page = page_of(report, report, PAGE_RANKED);
+	json_auto_t *hosts = rows_of_hosts(&page);
+	json_auto_t *numbers = json_object();
 	FILE *out = canvas->out;
 
+	for (void *host = json_object_iter(hosts); host; host = json_object_iter_next(hosts, host))
+		number_for(numbers, json_object_iter_key(host), json_object_size(numbers));
 	fputs(head, out);
 	markup_element(out, "title", NULL, prose_origin(report));
 	fprintf(out, "\n<style>\n%s", page_style);
@@ -285,13 +363,18 @@ static void render_html(const json_t *report, const struct canvas *canvas)
 			fputs("<h2>Notes</h2>\n", out);
 		if (section->kind == SECTION_APPENDIX && section[-1].kind != SECTION_APPENDIX)
 			fputs("<h2 class=\"appendix\">Appendix</h2>\n", out);
+		if (section->kind == SECTION_ANSWER && section->sheets.count && section[-1].table)
+			fputs("<h2>Findings</h2>\n", out);
+		if (section->kind == SECTION_LINKED)
+			continue;
 		if (section->table)
-			write_table(out, report, section->table);
+			write_table(out, report, section->table, numbers);
 		else if (section->kind == SECTION_GPUS && section->sheets.count)
 			write_identity(out, report, &section->sheets);
 		else if (section->kind != SECTION_ORIGIN) /* the header has that */
-			write_sheets(out, &section->sheets, NULL);
+			write_sheets(out, &section->sheets, (struct extras){ 0 });
 	}
+	write_hosts(out, hosts, numbers);
 	fputs("</body>\n</html>\n", out);
 }
 
