@@ -7,11 +7,18 @@
 
 #include "base/alloc.h"
 
-char *sysfs_path(const char *path)
+char *sysfs_root_path(const char *path)
 {
 	const char *root = getenv("HWLOC_FSROOT");
 
-	return xasprintf("%s/sys/%s", root ? root : "", path);
+	return xasprintf("%s/%s", root ? root : "", path);
+}
+
+char *sysfs_path(const char *path)
+{
+	autofree char *sys = sysfs_root_path("sys");
+
+	return xasprintf("%s/%s", sys, path);
 }
 
 char *sysfs_text(const char *directory, const char *attribute)

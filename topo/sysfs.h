@@ -9,7 +9,8 @@ struct pcie_link {
 	unsigned width;
 };
 
-/* Of something below /sys. The caller frees it. */
+/* Of something below /, such as "proc/cpuinfo", and below /sys. The caller frees it. */
+char *sysfs_root_path(const char *path);
 char *sysfs_path(const char *path);
 
 /* The first line of an attribute, or NULL. The caller frees it. */

@@ -53,6 +53,8 @@ static void reject_contradictions(struct request *request)
 	if (settings->plan.duration > 0 && (settings->from || settings->plan.quick))
 		usage_error("--duration is part of a full check, so it cannot go with --quick or "
 			    "--from");
+	if (settings->from && plan->kernel_log)
+		usage_error("--kernel-log goes into a new report, so it cannot go with --from");
 	if (plan->deadline > 0 && plan->deadline <= settings->plan.duration)
 		usage_error("--deadline would end the run before the --duration of the burn-in");
 }
@@ -84,6 +86,8 @@ static const struct option_row options[] = {
 	  .complete_help = list_items,
 	  .help = "Change a limit: copy=85, upload=70:50 (warn:fail) or peer=off. Repeatable. The "
 		  "items are:" },
+	{ OPTION("--kernel-log", "FILE", read_text), REQUEST(plan.kernel_log), .input = true,
+	  .help = "Read this output of dmesg or 'journalctl -k' in place of /dev/kmsg" },
 	{ OPTION("--strict", NULL, read_on), OWN(strict), .help = "Fail on warnings" },
 	{ OPTION("--brief", NULL, read_on), OWN(brief),
 	  .help = "Print one line, fit for a drain reason" },

@@ -13,4 +13,6 @@ struct experiment {
 	/* Runs before the worker asks for a context. May be absent. */
 	void (*prepare)(struct job *job, const struct device *device);
 	bool lists_ports; /* of the network, before the work and after it */
+	/* Its settings and the kernel's log, after the work, and also if no work could be done. */
+	bool describes_node;
 };

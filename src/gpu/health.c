@@ -1,6 +1,7 @@
 #include "gpu/health.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -157,23 +158,95 @@ static double confidential(struct monitor *monitor)
 									 : NAN;
 }
 
-/* The status means nothing until the state is "done". Drivers before R580 need the older call. */
-static double fabric(struct monitor *monitor, unsigned wants_status)
+/* By the newest call that the driver has. The oldest leaves the version 0, and has no health. */
+static nvmlGpuFabricInfoV_t ask_fabric(struct monitor *monitor)
 {
 	nvmlGpuFabricInfoV_t info = { .version = NVML_VERSIONED(info, 3U) };
 	nvmlGpuFabricInfo_t old;
 
-	if (!NVML(monitor, nvmlDeviceGetGpuFabricInfoV, &info)) {
-		if (!NVML(monitor, nvmlDeviceGetGpuFabricInfo, &old))
-			return NAN;
-		info.state = old.state;
-		info.status = old.status;
-	}
-	if (!info.state)
+	if (NVML(monitor, nvmlDeviceGetGpuFabricInfoV, &info))
+		return info;
+	info = (nvmlGpuFabricInfoV_t){ .version = NVML_FABRIC_V2 };
+	if (NVML(monitor, nvmlDeviceGetGpuFabricInfoV, &info))
+		return info;
+	if (!NVML(monitor, nvmlDeviceGetGpuFabricInfo, &old))
+		return (nvmlGpuFabricInfoV_t){ 0 };
+	info = (nvmlGpuFabricInfoV_t){ .state = old.state,
+				       .status = old.status,
+				       .cliqueId = old.cliqueId };
+	memcpy(info.clusterUuid, old.clusterUuid, sizeof(info.clusterUuid));
+	return info;
+}
+
+enum {
+	FABRIC_STATE,
+	FABRIC_STATUS,
+	FABRIC_HEALTH,
+	FABRIC_SUMMARY,
+	FABRIC_CLIQUE,
+};
+
+/* The status means nothing until the state is "done", nor the clique unless that went well. */
+static double fabric(struct monitor *monitor, unsigned which)
+{
+	const nvmlGpuFabricInfoV_t info = ask_fabric(monitor);
+	const bool done = info.state == NVML_GPU_FABRIC_STATE_COMPLETED;
+	const double answers[] = {
+		[FABRIC_STATE] = info.state,
+		[FABRIC_STATUS] = done ? info.status : 0,
+		[FABRIC_HEALTH] = info.version ? (double)info.healthMask : NAN,
+		[FABRIC_SUMMARY] = info.healthSummary ? (double)info.healthSummary : NAN,
+		[FABRIC_CLIQUE] = done && !info.status ? (double)info.cliqueId : NAN,
+	};
+
+	return info.state ? answers[which] : NAN;
+}
+
+/* It is zero where NVLink ends at the node. */
+static void cluster_uuid(struct monitor *monitor, char *text)
+{
+	const nvmlGpuFabricInfoV_t info = ask_fabric(monitor);
+	static const unsigned char zero[sizeof(info.clusterUuid)];
+
+	if (info.state != NVML_GPU_FABRIC_STATE_COMPLETED || info.status ||
+	    !memcmp(info.clusterUuid, zero, sizeof(zero)))
+		return;
+	for (size_t i = 0; i < sizeof(zero); i++)
+		text += sprintf(text, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "",
+				info.clusterUuid[i]);
+}
+
+static double vgpu(struct monitor *monitor)
+{
+	unsigned mode;
+
+	return NVML(monitor, nvmlDeviceGetVirtualizationMode, &mode)
+		       ? (double)(mode == NVML_GPU_VIRTUALIZATION_MODE_VGPU)
+		       : NAN;
+}
+
+static double licensed(struct monitor *monitor)
+{
+	nvmlGridLicensableFeatures_t all = { 0 };
+	double answer = NAN;
+
+	if (vgpu(monitor) != 1 || !NVML(monitor, nvmlDeviceGetGridLicensableFeatures_v4, &all) ||
+	    !all.isGridLicenseSupported)
 		return NAN;
-	return !wants_status                                   ? info.state
-	       : info.state == NVML_GPU_FABRIC_STATE_COMPLETED ? info.status
-							       : 0;
+	for (size_t i = 0;
+	     i < all.licensableFeaturesCount && i < ARRAY_SIZE(all.gridLicensableFeatures); i++)
+		answer = fmax(answer, all.gridLicensableFeatures[i].featureState != 0);
+	return answer;
+}
+
+/* A driver from before dma-buf does not know the attribute. */
+static double dma_buf(struct monitor *monitor)
+{
+	int supported = 0;
+
+	cu.cuDeviceGetAttribute(&supported, CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED,
+				monitor->device->handle);
+	return supported > 0;
 }
 
 enum {
@@ -297,6 +370,7 @@ static const struct query {
 	{ "unrepairable_memory", .group = READ_IDENTITY, .read = unrepairable_memory,
 	  .is_flag = true },
 	{ "c2c", .group = READ_IDENTITY, .read = c2c, .is_flag = true },
+	{ "dma_buf", .group = READ_IDENTITY, .read = dma_buf, .is_flag = true },
 	{ "max_sm_clock_mhz", .group = READ_IDENTITY, WITH(max_clock_mhz, NVML_CLOCK_SM) },
 	{ "default_power_limit_w", .group = READ_IDENTITY,
 	  NUMBER(nvmlDeviceGetPowerManagementDefaultLimit), .in_thousandths = true },
@@ -318,8 +392,14 @@ static const struct query {
 	  .is_flag = true },
 	{ "recovery_action", .group = READ_COUNTERS,
 	  WITH(field, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION) },
-	{ "fabric_state", .group = READ_COUNTERS, WITH(fabric, false) },
-	{ "fabric_status", .group = READ_COUNTERS, WITH(fabric, true) },
+	{ "fabric_state", .group = READ_COUNTERS, WITH(fabric, FABRIC_STATE) },
+	{ "fabric_status", .group = READ_COUNTERS, WITH(fabric, FABRIC_STATUS) },
+	{ "fabric_health", .group = READ_COUNTERS, WITH(fabric, FABRIC_HEALTH) },
+	{ "fabric_summary", .group = READ_COUNTERS, WITH(fabric, FABRIC_SUMMARY) },
+	{ "clique", .group = READ_COUNTERS, WITH(fabric, FABRIC_CLIQUE) },
+	{ "cluster_uuid", .group = READ_COUNTERS, .write = cluster_uuid },
+	{ "vgpu", .group = READ_COUNTERS, .read = vgpu, .is_flag = true },
+	{ "licensed", .group = READ_COUNTERS, .read = licensed, .is_flag = true },
 	{ "nvlink_states", .group = READ_COUNTERS, .write = nvlink_states },
 	{ "nvlink_errors", .group = READ_COUNTERS, .read = nvlink_errors },
 	{ "remap_pending", .group = READ_COUNTERS, WITH(remapping, REMAP_PENDING),

@@ -175,6 +175,16 @@ double nvml_sum_fields(struct monitor *monitor, const unsigned *ids, size_t coun
 	return sum;
 }
 
+double nvml_link_field(struct monitor *monitor, unsigned id, unsigned link)
+{
+	nvmlFieldValue_t field = { .fieldId = id, .scopeId = link };
+
+	return NVML(monitor, nvmlDeviceGetFieldValues, 1, &field) &&
+			       take_result(monitor, field.nvmlReturn)
+		       ? field_number(&field)
+		       : NAN;
+}
+
 struct short_text nvml_driver_version(void)
 {
 	struct short_text version = { "" };

@@ -49,6 +49,9 @@ bool monitor_was_refused(const struct monitor *monitor);
 /* The sum of those of the fields that the GPU has, each for `scopes` links. NAN if it has none. */
 double nvml_sum_fields(struct monitor *monitor, const unsigned *ids, size_t count, unsigned scopes);
 
+/* One field of one link, or NAN. */
+double nvml_link_field(struct monitor *monitor, unsigned id, unsigned link);
+
 /* Empty without NVML. */
 struct short_text nvml_driver_version(void);
 

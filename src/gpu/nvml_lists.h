@@ -64,6 +64,16 @@ struct nvml_fabric {
 	unsigned char healthSummary;
 };
 
+struct nvml_licences {
+	int isGridLicenseSupported;
+	unsigned licensableFeaturesCount;
+	struct nvml_licence {
+		unsigned featureCode, featureState;
+		char licenseInfo[128], productName[128];
+		unsigned featureEnabled, licenseExpiry[4];
+	} gridLicensableFeatures[3];
+};
+
 /* The numbers of banks, by how many of their spare rows are left. */
 struct nvml_spares {
 	unsigned max, high, partial, low, none;
@@ -94,6 +104,8 @@ struct nvml_confidential {
 };
 
 #define NVML_VERSIONED(type, number) ((unsigned)sizeof(type) | (number) << 24)
+/* Version 2 ends before the summary. */
+#define NVML_FABRIC_V2 (36U | 2U << 24)
 
 /* clang-format off */
 
@@ -107,7 +119,9 @@ struct nvml_confidential {
 	X(nvml_field, nvmlFieldValue_t, value) \
 	X(nvml_platform, nvmlPlatformInfo_t, slotNumber) \
 	X(nvml_old_fabric, nvmlGpuFabricInfo_t, state) \
-	X(nvml_fabric, nvmlGpuFabricInfoV_t, state) \
+	X(nvml_fabric, nvmlGpuFabricInfoV_t, healthSummary) \
+	X(nvml_licence, nvmlGridLicensableFeature_t, featureEnabled) \
+	X(nvml_licences, nvmlGridLicensableFeatures_t, gridLicensableFeatures) \
 	X(nvml_spares, nvmlRowRemapperHistogramValues_t, none) \
 	X(nvml_sram, nvmlEccSramErrorStatus_t, bThresholdExceeded) \
 	X(nvml_repair, nvmlRepairStatus_t, bTpcRepairPending) \
@@ -162,6 +176,8 @@ struct nvml_confidential {
 	X(nvmlDeviceGetFieldValues, (nvmlDevice_t, int, nvmlFieldValue_t *)) \
 	X(nvmlDeviceGetGpuFabricInfo, (nvmlDevice_t, nvmlGpuFabricInfo_t *)) \
 	X(nvmlDeviceGetGpuFabricInfoV, (nvmlDevice_t, nvmlGpuFabricInfoV_t *)) \
+	X(nvmlDeviceGetVirtualizationMode, (nvmlDevice_t, unsigned *)) \
+	X(nvmlDeviceGetGridLicensableFeatures_v4, (nvmlDevice_t, nvmlGridLicensableFeatures_t *)) \
 	X(nvmlSystemGetConfComputeState, (nvmlConfComputeSystemState_t *)) \
 	X(nvmlEventSetCreate, (nvmlEventSet_t *)) \
 	X(nvmlDeviceRegisterEvents, (nvmlDevice_t, unsigned long long, nvmlEventSet_t)) \
@@ -195,6 +211,9 @@ struct nvml_confidential {
 	X(NVML_COMPUTEMODE_DEFAULT, 0) \
 	X(NVML_COMPUTEMODE_PROHIBITED, 2) \
 	X(NVML_GPU_FABRIC_STATE_COMPLETED, 3) \
+	X(NVML_GPU_VIRTUALIZATION_MODE_VGPU, 2) \
+	X(NVML_NVLINK_STATE_ACTIVE, 1) \
+	X(NVML_NVLINK_STATE_SLEEP, 2) \
 	X(NVML_VALUE_TYPE_DOUBLE, 0) \
 	X(NVML_VALUE_TYPE_UNSIGNED_INT, 1) \
 	X(NVML_VALUE_TYPE_SIGNED_INT, 5) \
@@ -207,6 +226,7 @@ struct nvml_confidential {
 	X(NVML_FI_DEV_NVLINK_ERROR_DL_REPLAY, 161) \
 	X(NVML_FI_DEV_NVLINK_ERROR_DL_RECOVERY, 162) \
 	X(NVML_FI_DEV_NVLINK_ERROR_DL_CRC, 163) \
+	X(NVML_FI_DEV_NVLINK_GET_STATE, 165) \
 	X(NVML_FI_DEV_NVLINK_COUNT_MALFORMED_PACKET_ERRORS, 206) \
 	X(NVML_FI_DEV_NVLINK_COUNT_BUFFER_OVERRUN_ERRORS, 207) \
 	X(NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS, 208) \

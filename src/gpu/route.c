@@ -47,9 +47,16 @@ unsigned nvlinks_up(struct monitor *monitor, uint64_t *links)
 
 		if (NVML(monitor, nvmlDeviceGetNvLinkState, link, &active))
 			told = link + 1;
-		*links |= (uint64_t)(active != 0) << link;
-		if (monitor->result == NVML_ERROR_INVALID_ARGUMENT)
+		else if (monitor->result == NVML_ERROR_INVALID_ARGUMENT)
 			break;
+		/* An idle link may sleep, and may have woken by the second question. */
+		if (told > link && !active) {
+			double state = nvml_link_field(monitor, NVML_FI_DEV_NVLINK_GET_STATE, link);
+
+			active = state == NVML_NVLINK_STATE_SLEEP ||
+				 state == NVML_NVLINK_STATE_ACTIVE;
+		}
+		*links |= (uint64_t)(active != 0) << link;
 	}
 	return told;
 }

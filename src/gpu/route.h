@@ -19,7 +19,7 @@ struct ports {
 
 struct ports ports_read(struct monitor *monitor);
 
-/* Sets a bit for each NVLink that is up. Returns how many NVML tells of, up or down. */
+/* Sets a bit for each NVLink that is up or asleep. Returns how many NVML tells of in all. */
 unsigned nvlinks_up(struct monitor *monitor, uint64_t *links);
 
 struct route {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "experiments/health/node.h"
 #include "experiments/health/ports.h"
 #include "experiments/topology.h"
 #include "gpu/health.h"
@@ -242,7 +243,11 @@ int run_experiment(const struct experiment *experiment, admission_fn *admits, co
 		.report = report,
 		.err = err,
 	};
+	scoped(kernel_log_free) struct kernel_log log = { 0 };
 
+	/* First, so that a wrong file is refused at once, and a silent pipe can be interrupted. */
+	if (plan->kernel_log && kernel_log_read(&log, plan->kernel_log, err) < 0)
+		return -1;
 	list_readings(report);
 	child_withhold_descriptors();
 	workers_hold_signals();
@@ -250,6 +255,8 @@ int run_experiment(const struct experiment *experiment, admission_fn *admits, co
 	int result = run(experiment, admits, conduct, plan, supervision, progress);
 
 	workers_free_signals();
+	if (experiment->describes_node && err->status != STATUS_USAGE)
+		node_describe(report, plan->kernel_log, &log);
 	if (result < 0) {
 		put_flag(report, "complete", false);
 		row_set_outcome(get(report, "host"), err);

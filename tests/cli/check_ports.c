@@ -79,13 +79,21 @@ END_TEST
 /* The counter rises while a call hangs, which is between the two readings. */
 START_TEST(only_errors_that_rise_during_the_run_count)
 {
-	struct result run = shell(SMALL_GPU "hang=cuMemHostAlloc",
-				  PORTS CHECK " --timeout 2 & until test -s hung; do sleep 0.02; "
-					      "done; port 1 counters/symbol_error 19; wait $!");
+	struct result run = shell(SMALL_GPU "hang=cuMemHostAlloc", PORTS
+				  "mkdir $ib/mlx5_2/ports/1/hw_counters; roce() { port 2 "
+				  "hw_counters/packet_seq_err $1; "
+				  "port 2 hw_counters/np_cnp_sent $2; }; roce 4 50; " CHECK
+				  " --timeout 2 & until test -s hung; do sleep 0.02; "
+				  "done; port 1 counters/symbol_error 19; roce 7 90; wait $!");
 	const json_t *row = item_of(run.report, -1, "nic-errors");
 
 	assert_text(row, "verdict", "warn");
 	assert_text(row, "finding", "the errors of port mlx5_1/1 rose by 12: symbol_error");
+	row = the_row(run.report, "nic",
+		      "{'new_errors': 0, 'new_retries': 3, 'retrying': 'packet_seq_err'}");
+	assert_near(get(row, "counters"), "np_cnp_sent", 90, 0.5);
+	ck_assert(has_word(the_row(run.report, "nic", "{'new_errors': 12}"), "absent",
+			   "new_retries"));
 }
 END_TEST
 

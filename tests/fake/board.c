@@ -1,7 +1,7 @@
 /*
  * What NVML says of the board, with the answers of a real H100 where no key is set: serial,
- * power_limit (that of default_power_limit), compute_mode, confidential, fabric (0) and
- * fabric_status, recovery, memory_temperature, spent_banks, sram_exceeded, channel_repair,
+ * power_limit (that of default_power_limit), compute_mode, confidential,
+ * vgpu, licensed (1), recovery, memory_temperature, spent_banks, sram_exceeded, channel_repair,
  * tpc_repair, unrepairable and retired_pages (not supported).
  * NVLink errors are at nvlink_errors from the second reading on. `xid` comes once, to any watcher.
  */
@@ -98,16 +98,22 @@ int nvmlDeviceGetUnrepairableMemoryFlag_v1(nvmlDevice_t device,
 	return fake_nvml_answer(device, "unrepairable", 0, &status->bUnrepairableMemory);
 }
 
-/* Only the older call is here, as in a driver before R550. */
-int nvmlDeviceGetGpuFabricInfo(nvmlDevice_t device, nvmlGpuFabricInfo_t *info)
+int nvmlDeviceGetVirtualizationMode(nvmlDevice_t device, unsigned *mode)
 {
 	ASKED();
+	RETURN_IF(fake_nvml_answer(device, "vgpu", 0, mode));
+	*mode *= NVML_GPU_VIRTUALIZATION_MODE_VGPU;
+	return NVML_SUCCESS;
+}
 
-	unsigned state = 0;
-
-	RETURN_IF(fake_nvml_answer(device, "fabric", 0, &state));
-	info->state = (unsigned char)state;
-	return fake_nvml_answer(device, "fabric_status", 0, &info->status);
+int nvmlDeviceGetGridLicensableFeatures_v4(nvmlDevice_t device, nvmlGridLicensableFeatures_t *all)
+{
+	ASKED();
+	*all = (nvmlGridLicensableFeatures_t){ .isGridLicenseSupported = 1,
+					       .licensableFeaturesCount = 1 };
+	all->gridLicensableFeatures[0].featureEnabled = 1;
+	return fake_nvml_answer(device, "licensed", 1,
+				&all->gridLicensableFeatures[0].featureState);
 }
 
 int nvmlSystemGetConfComputeState(nvmlConfComputeSystemState_t *state)
@@ -125,6 +131,12 @@ static int answer_field(nvmlDevice_t device, const nvmlFieldValue_t *field, unsi
 		return fake_nvml_answer(device, "memory_temperature", 50, value);
 	case NVML_FI_DEV_GET_GPU_RECOVERY_ACTION:
 		return fake_nvml_answer(device, "recovery", 0, value);
+	case NVML_FI_DEV_NVLINK_GET_STATE:
+		if (field->scopeId < fake_number(device->gpu, "nvlinks", 18))
+			*value = field->scopeId < fake_number(device->gpu, "nvlinks_asleep", 0)
+					 ? NVML_NVLINK_STATE_SLEEP
+					 : NVML_NVLINK_STATE_ACTIVE;
+		return NVML_SUCCESS;
 	case NVML_FI_DEV_RETIRED_SBE:
 		return fake_nvml_answer(device, "retired_pages", -1, value);
 	case NVML_FI_DEV_RETIRED_DBE:

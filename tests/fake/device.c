@@ -24,6 +24,7 @@ static const struct {
 	{ CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048, "sm_threads" },
 	{ CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9, "major" },
 	{ CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0, "minor" },
+	{ CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED, 1, "dma_buf" },
 };
 
 int fake_gpu_count(void)

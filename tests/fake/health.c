@@ -1,7 +1,7 @@
 /*
  * NVML's counters and sensors: processes and held_mib are other people's, then ecc_errors,
- * remap_pending, remap_failed, replays, temperature, and the mask `throttle`, which shows only
- * under load. A negative one is "not supported".
+ * lifetime_ecc (the same), remap_pending, remap_failed, replays, temperature, and the mask
+ * `throttle`, which shows only under load. A negative one is "not supported".
  */
 #include "health.h"
 
@@ -86,7 +86,9 @@ int nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, unsigned kind, unsigned cou
 				unsigned long long *count)
 {
 	ASKED();
-	(void)counter;
+	if (kind && counter == NVML_AGGREGATE_ECC &&
+	    *fake_text(device->gpu, "lifetime_ecc", "").text)
+		return answer_long(device, "lifetime_ecc", count);
 	return answer_long(device, kind ? "ecc_errors" : "ecc_corrected", count);
 }
 

@@ -23,5 +23,6 @@ _Static_assert(NVML_VERSIONED(struct nvml_memory, 2U) == nvmlMemory_v2 &&
 		       NVML_VERSIONED(struct nvml_platform, 2U) == nvmlPlatformInfo_v2 &&
 		       NVML_VERSIONED(struct nvml_sram, 1U) == nvmlEccSramErrorStatus_v1 &&
 		       NVML_VERSIONED(struct nvml_repair, 1U) == nvmlRepairStatus_v1 &&
-		       NVML_VERSIONED(struct nvml_fabric, 3U) == nvmlGpuFabricInfo_v3,
+		       NVML_VERSIONED(struct nvml_fabric, 3U) == nvmlGpuFabricInfo_v3 &&
+		       NVML_FABRIC_V2 == nvmlGpuFabricInfo_v2,
 	       "versions");

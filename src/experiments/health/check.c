@@ -208,7 +208,8 @@ static void number_attempts(json_t *table)
 void check_number_attempts(json_t *report)
 {
 	json_each(table, get(report, "tables"))
-		if (!has_any_text(table, "name", KEYS("memory", "nic", "xids")))
+		if (!has_any_text(table, "name",
+				  KEYS("memory", "nic", "xids", "node", "kernel_log")))
 			number_attempts(table);
 }
 
@@ -220,4 +221,5 @@ const struct experiment check_experiment = {
 	.confirms_hangs = true,
 	.prepare = health_watch_xids,
 	.lists_ports = true,
+	.describes_node = true,
 };

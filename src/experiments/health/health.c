@@ -33,6 +33,16 @@ static const struct column columns[] = {
 	{ .key = "recovery_action" },
 	{ .key = "fabric_state" },
 	{ .key = "fabric_status" },
+	/* NVML's health mask: fields of two bits, each 0 for unsupported, 1 true or 2 false. */
+	{ .key = "fabric_health" },
+	/* 1 healthy, 2 unhealthy or 3 of limited capacity. */
+	{ .key = "fabric_summary" },
+	/* GPUs reach each other over NVLink only if these two agree. */
+	{ .key = "clique" },
+	{ .key = "cluster_uuid" },
+	{ .key = "vgpu" },
+	/* Whether a vGPU has its licence. */
+	{ .key = "licensed" },
 	{ .key = "xids_watched" },
 	COLUMNS_OUTCOME,
 	{ 0 },

@@ -36,20 +36,38 @@ const struct table nic_table = {
 			{ .key = "counters" },
 			{ .key = "new_errors" },
 			{ .key = "rising" },
+			/* The same two for the counters of lost packets and retries. */
+			{ .key = "new_retries" },
+			{ .key = "retrying" },
 			{ .key = "absent" },
 			{ 0 },
 		},
 };
 
-/* Those that tell of a bad cable or port. The others count traffic, or the fabric's congestion. */
-static const char *const counters[] = {
-	"symbol_error",
-	"link_error_recovery",
-	"link_downed",
-	"port_rcv_errors",
-	"port_rcv_remote_physical_errors",
-	"local_link_integrity_errors",
-	"excessive_buffer_overrun_errors",
+/* Each group's rise has two columns, for its sum and for the names, or none. */
+static const struct counter_group {
+	const char *directory;
+	const char *sum;
+	const char *rising;
+	const char *const *names;
+} groups[] = {
+	/* These tell of a bad cable or port. */
+	{ .directory = "counters",
+	  .sum = "new_errors",
+	  .rising = "rising",
+	  .names = KEYS("symbol_error", "link_error_recovery", "link_downed", "port_rcv_errors",
+			"port_rcv_remote_physical_errors", "local_link_integrity_errors",
+			"excessive_buffer_overrun_errors") },
+	/* These tell of lost packets, for which a switch or a peer may as well be to blame. */
+	{ .directory = "hw_counters",
+	  .sum = "new_retries",
+	  .rising = "retrying",
+	  .names = KEYS("packet_seq_err", "out_of_sequence", "implied_nak_seq_err",
+			"local_ack_timeout_err", "rnr_nak_retry_err", "rx_icrc_encapsulated") },
+	/* These tell of congestion control at work. */
+	{ .directory = "hw_counters",
+	  .names = KEYS("np_cnp_sent", "rp_cnp_handled", "np_ecn_marked_roce_packets",
+			"roce_slow_restart") },
 };
 
 /* A state reads "4: ACTIVE". */
@@ -121,7 +139,6 @@ static json_t *describe_adapter(const char *directory, const char *name)
 static json_t *describe_port(const json_t *adapter, const char *ports, const char *number)
 {
 	autofree char *directory = xasprintf("%s/%s", ports, number);
-	autofree char *counter_directory = xasprintf("%s/counters", directory);
 	json_t *row = json_deep_copy(adapter);
 
 	put_number(row, "port", strtod(number, NULL));
@@ -130,9 +147,12 @@ static json_t *describe_port(const json_t *adapter, const char *ports, const cha
 	put_attribute(row, "link_layer", directory, "link_layer");
 	put_reading(row, "rate_gbit", number_at(directory, "rate"));
 	put(row, "counters", json_object());
-	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
-		put_number(get(row, "counters"), counters[i],
-			   number_at(counter_directory, counters[i]));
+	array_each(group, groups, ARRAY_SIZE(groups)) {
+		autofree char *counters = xasprintf("%s/%s", directory, group->directory);
+
+		for (const char *const *name = group->names; *name; name++)
+			put_number(get(row, "counters"), *name, number_at(counters, *name));
+	}
 	return row;
 }
 
@@ -191,28 +211,38 @@ void ports_find_gpus(json_t *rows, const json_t *gpus, const struct machine *mac
 }
 
 /* A counter that is stuck at its top, or could not be read both times, does not rise. */
-static void update_port(json_t *row, const json_t *later)
+static void put_rise(json_t *row, const json_t *later, const struct counter_group *group)
 {
-	static const char *const changing[] = { "state", "physical_state", "rate_gbit", "counters",
-						"absent" };
-	double errors = NAN;
+	autofree char *rising = NULL;
+	double sum = NAN;
 
-	put_text(row, "state_before", get_text(row, "state"));
-	for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
-		double rise = get_number(get(later, "counters"), counters[i]) -
-			      get_number(get(row, "counters"), counters[i]);
+	for (const char *const *name = group->names; *name; name++) {
+		double rise = get_number(get(later, "counters"), *name) -
+			      get_number(get(row, "counters"), *name);
 
 		if (!isnan(rise))
-			errors = fmax(errors, 0) + fmax(rise, 0);
-		if (!(rise > 0))
-			continue;
-		put_textf(row, "rising", "%s%s%s", get_text(row, "rising"),
-			  get(row, "rising") ? " " : "", counters[i]);
+			sum = fmax(sum, 0) + fmax(rise, 0);
+		if (rise > 0)
+			text_add(&rising, " ", "%s", *name);
 	}
+	put_text(row, group->rising, rising);
+	put_reading(row, group->sum, sum);
+}
+
+static void update_port(json_t *row, const json_t *later)
+{
+	static const char *const changing[] = { "state", "physical_state", "rate_gbit",
+						"counters" };
+
+	put_text(row, "state_before", get_text(row, "state"));
+	put(row, "absent",
+	    get(later, "absent") ? json_deep_copy(get(later, "absent")) : json_null());
+	array_each(group, groups, ARRAY_SIZE(groups))
+		if (group->sum)
+			put_rise(row, later, group);
 	for (size_t i = 0; i < ARRAY_SIZE(changing); i++)
 		put(row, changing[i],
 		    get(later, changing[i]) ? json_incref(get(later, changing[i])) : json_null());
-	put_reading(row, "new_errors", errors);
 }
 
 /* One that has vanished keeps no count of new errors, and so cannot pass. */
