@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 
 #define DIGITS "0123456789"
-#define NAME "abcdefghijklmnopqrstuvwxyz "
+#define LETTERS "abcdefghijklmnopqrstuvwxyz "
 /* A priority is 8 times the facility plus the level, and the kernel's facility is 0. */
 #define LEVELS 8
 
@@ -118,7 +118,7 @@ struct stamp stamp_read(const char *line, double booted)
 	/* dmesg -r starts with "<3>", and dmesg -x with "kern  :err   : ". */
 	if (stamp.text != line || (*line == '<' && skip(&stamp.text, "<" DIGITS, '>'))) {
 		foreign = strtol(line + (*line == '<'), NULL, 10) >= LEVELS;
-	} else if (skip(&level, NAME, ':') && skip(&level, NAME, ':')) {
+	} else if (skip(&level, LETTERS DIGITS, ':') && skip(&level, LETTERS, ':')) {
 		foreign = strncmp(line, "kern ", 5) != 0;
 		stamp.text = level;
 	}

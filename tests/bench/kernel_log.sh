@@ -12,7 +12,8 @@ measure() {
 	head -c "${megabytes}MB" < <(yes "$2") >"$work/log"
 	printf '\n[ 9.0] NVRM: Xid (PCI:0000:a0:00): 48, the last line\n' >>"$work/log"
 	printf '%5d MB of %-14s' "$megabytes" "$1:"
-	{ tests/bench/cost ./gpusol check --json --kernel-log "$work/log" >"$work/out"; } 2>&1 || true
+	{ tests/bench/cost ./gpusol check --json --kernel-log "$work/log" >"$work/out"; } 2>&1 |
+		grep ^cost || true
 	grep -q 'the last line' "$work/out"
 }
 
