@@ -314,6 +314,16 @@ struct short_text short_text(const char *format, ...)
 	return made;
 }
 
+struct short_text format_number(double number, int digits)
+{
+	const struct short_text usual = short_text("%.*g", digits, number);
+	const double power = floor(log10(fabs(number)));
+
+	if (!strchr(usual.text, 'e') || fabs(power) > 15)
+		return usual;
+	return short_text("%.*f", power < 0 ? digits - 1 - (int)power : 0, number);
+}
+
 struct short_text format_size(uint64_t bytes)
 {
 	size_t unit = 0;
@@ -329,5 +339,5 @@ struct short_text format_rough_size(double bytes)
 
 	for (; bytes >= 999.5 && unit + 1 < ARRAY_SIZE(binary_units); unit++)
 		bytes /= 1024;
-	return short_text("%.3g %s", bytes, binary_units[unit]);
+	return short_text("%s %s", format_number(bytes, 3).text, binary_units[unit]);
 }

@@ -71,6 +71,9 @@ struct short_text {
 
 struct short_text short_text(const char *format, ...) PRINTF(1, 2);
 
+/* Like "%.*g", but with no exponent from 1e-15 to 1e15: a large number keeps all its digits. */
+struct short_text format_number(double number, int digits);
+
 /* Exact, in the largest binary unit that divides it: "4 GiB", "4097 B". */
 struct short_text format_size(uint64_t bytes);
 

@@ -99,7 +99,8 @@ static char *display_number(const json_t *column, double number)
 
 	/* A small rate keeps three digits, rather than look like none at all. */
 	if (decimals && !*suffix && number != 0 && fabs(number) < pow(10, 2 - decimals))
-		return xasprintf("%#.3g", number);
+		return fabs(number) < 1e-4 ? xstrdup(format_number(number, 3).text)
+					   : xasprintf("%#.3g", number);
 	return xasprintf("%.*f%s", decimals, number, suffix);
 }
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/units.h"
+
 #define SIDE_LIMIT 64
 /* With more columns than this, fields are kept short. */
 #define NARROW 8
@@ -222,8 +224,7 @@ static char *figure(const json_t *row, const char *key)
 {
 	double number = get_number(row, key);
 
-	return isnan(number) ? xstrdup("")
-			     : xasprintf(fabs(number) < 999 ? "%.3g" : "%.0f", number);
+	return xstrdup(isnan(number) ? "" : format_number(number, 3).text);
 }
 
 /* "at least 87%" */

@@ -34,8 +34,9 @@ static int await_event(void *context, int fd, short events, struct error *err)
 			      err)) ||
 	       clock_awake() - wait->began > timeout)
 		if (clock_awake() - wait->began > timeout)
-			return fail(err, STATUS_TIMEOUT, "no answer from %s for %.3g s",
-				    address_format(wait->meeting->address).text, timeout);
+			return fail(err, STATUS_TIMEOUT, "no answer from %s for %s s",
+				    address_format(wait->meeting->address).text,
+				    format_number(timeout, 3).text);
 	return ready < 0 ? -1 : 0;
 }
 
@@ -118,9 +119,8 @@ int meeting_await(struct meeting *meeting, struct connection *call, struct error
 		if (tick(meeting, NULL, err) < 0)
 			return -1;
 		if (!meeting->address && clock_awake() > meeting->due)
-			return fail(err, STATUS_TIMEOUT,
-				    "the peer did not call again within %.3g s",
-				    meeting->supervision->timeout);
+			return fail(err, STATUS_TIMEOUT, "the peer did not call again within %s s",
+				    format_number(meeting->supervision->timeout, 3).text);
 		if (!meeting->address || clock_awake() - asked < 5 * RETRY_SECONDS)
 			continue;
 		if (knock(meeting, NULL, &probe, err) < 0)

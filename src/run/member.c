@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/units.h"
 
 /* After this many failures in a row the GPU, not a case, is taken to be at fault. */
 #define FAILURE_LIMIT 3
@@ -179,8 +180,8 @@ void member_expire(struct member *member, double seconds)
 	struct error failure = { 0 };
 
 	error_pass(&failure, ERROR_FROM(STATUS_TIMEOUT, silent_party(member, seconds), 0),
-		   "no answer%s%s for %.3g s while %s", *member->nvml_call ? " from " : "",
-		   member->nvml_call, seconds, member->step);
+		   "no answer%s%s for %s s while %s", *member->nvml_call ? " from " : "",
+		   member->nvml_call, format_number(seconds, 3).text, member->step);
 	lose_worker(member, &failure, stop(member, 0, &failure) >= 0);
 }
 

@@ -158,7 +158,19 @@ START_TEST(text_becomes_printable)
 }
 END_TEST
 
+START_TEST(numbers_are_printed_without_an_exponent)
+{
+	ck_assert_str_eq(format_rough_size(1000 * 0x1p40).text, "1000 TiB");
+	ck_assert_str_eq(format_number(999.7, 3).text, "1000");
+	ck_assert_str_eq(format_number(-12345678, 6).text, "-12345678");
+	ck_assert_str_eq(format_number(2.5, 3).text, "2.5");
+	ck_assert_str_eq(format_number(8.333e-5, 3).text, "0.0000833");
+	ck_assert_str_eq(format_number(1e300, 3).text, "1e+300");
+}
+END_TEST
+
 const struct test tests[] = {
+	TEST(numbers_are_printed_without_an_exponent),
 	TEST_EACH(sizes_are_read_as_typed, sizes),
 	TEST_EACH(a_bad_list_names_its_flaw, bad_lists),
 	TEST(a_range_doubles_and_keeps_its_end),

@@ -267,7 +267,7 @@ static void paint_spread(const struct lanes *lanes, const json_t *rows, struct b
 		if (counts[bin] == 0)
 			continue;
 		tooltip_begin(plot->picture, gravest[bin] ? group_label(plot->shown, gravest[bin])
-							  : xasprintf("%g", counts[bin]));
+							  : xasprintf("%.0f", counts[bin]));
 		paint_box(plot->picture,
 			  (struct box){ left, area.bottom - height, left + width, area.bottom },
 			  gravest[bin] ? tone_style(row_tone(gravest[bin])) : "s0");
