@@ -221,7 +221,9 @@ bool matrix_suits_verdicts(const json_t *table)
 
 static char *figure(const json_t *row, const char *key)
 {
-	return xstrdup(isnan(get_number(row, key)) ? "" : format_figure(get_number(row, key)).text);
+	double number = get_number(row, key);
+
+	return xstrdup(isnan(number) ? "" : format_number(number, 3).text);
 }
 
 /* "at least 87%" */

@@ -18,7 +18,11 @@ static const char *const new_in_0_3[] = {
 	"remapped_corrected", "remapped_uncorrected", "retired_corrected", "retired_uncorrected",
 	"retirement_pending", "recovery_action", "fabric_state", "fabric_status", "xids_watched",
 	"nvlink_errors", "nvlinks", "memory_temperature_c", "pcie_generation", "pcie_width",
-	"current_power_limit_w", "compute", "xids", "nic", NULL,
+	"current_power_limit_w", "lifetime_ecc_uncorrected", "compute", "xids", "nic", NULL,
+};
+
+static const char *const new_in_0_4[] = {
+	"compute_mode", "fabric_health", "fabric_summary", "clique", "licensed", "node", NULL,
 };
 /* clang-format on */
 
@@ -176,7 +180,8 @@ static void from_0_3(json_t *report)
 	for (const char *const *key = new_in_0_3; *key; key++)
 		if (!has_word(report, "gathered", *key))
 			add_word(report, "not_gathered", *key);
-	add_word(report, "not_gathered", "compute_mode");
+	for (const char *const *key = new_in_0_4; *key; key++)
+		add_word(report, "not_gathered", *key);
 	json_each(row, report_rows(report, "kernel"))
 		add_word(report, "own_kernels", get_text(row, "method"));
 	json_each(row, report_rows(report, "burn_in"))

@@ -336,6 +336,7 @@ struct run *run_decode(const json_t *report, struct store *store)
 	}
 	decode_pairs(&decoder);
 	decode_ports(&decoder);
+	decode_node(&decoder);
 	decode_rates(&decoder);
 	decode_criteria(&decoder);
 	for (size_t i = 0; i < count * ROWS_COUNT; i++)

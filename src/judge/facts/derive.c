@@ -201,6 +201,9 @@ void derive_facts(const struct decoder *decoder, size_t place)
 	struct gpu_facts *gpu = &decoder->run->gpus[place];
 	const struct row_list *rows = decoder->rows[place];
 
+	gpu->cluster = store_copy(decoder->store, "");
+	array_each(row, rows[ROWS_REST].items, rows[ROWS_REST].count)
+		gpu->cluster = decode_text(decoder, *row, "cluster_uuid");
 	drop_cached_rates(decoder, gpu);
 	derive_peak(gpu, rows[ROWS_ENTRY].items[0]);
 	derive_contents(gpu, rows[ROWS_REGION]);

@@ -18,6 +18,7 @@ void run_free(struct run *run)
 	run_free(run->criteria.baseline);
 	list_free(&run->criteria.limits);
 	list_free(&run->criteria.contract);
+	free(run->node.events);
 	free(run->failure);
 	free(run->gpus);
 	free(run->pairs);
@@ -134,4 +135,10 @@ int model_order(const struct gpu_facts *a, const struct gpu_facts *b)
 
 	return order || !a->slice ? order
 				  : ORDER(value_of(a, FACT_SM_COUNT), value_of(b, FACT_SM_COUNT));
+}
+
+int clique_order(const struct gpu_facts *a, const struct gpu_facts *b)
+{
+	return a->cluster != b->cluster ? strcmp(a->cluster, b->cluster)
+					: ORDER(value_of(a, FACT_CLIQUE), value_of(b, FACT_CLIQUE));
 }

@@ -116,6 +116,7 @@ struct gpu_facts {
 	const char *link;          /* as people write it */
 	const char *bridge;        /* the slowest above the slot */
 	const char *limited_by;    /* the port that holds the link below the card's best */
+	const char *cluster; /* its UUID, where NVLink leaves the node */
 	const char *throttle;      /* the reasons, from the reading with the most slowdown */
 	const char *slow_kind;     /* of arithmetic, with the slowest SM */
 	const char *weak_kinds[2]; /* furthest from their peaks: of fma, and of the tensor cores */
@@ -136,6 +137,7 @@ struct gpu_facts {
 	size_t card;
 	size_t model;
 	const char *identity; /* of its card */
+	double clique_size, usual_clique; /* in GPUs of the fleet; 0 unless this is its newest check */
 	char busy[96];        /* the sign of another process; empty if there is none */
 	bool seen_idle;
 };
@@ -173,11 +175,13 @@ struct port {
 	const char *firmware;
 	const char *state_name;
 	const char *rising;       /* the names of the counters */
+	const char *retrying;
 	const char *full_counter; /* one that is stuck at its top, or NULL */
 	enum port_state state;
 	double gbit;
 	double pcie_gbps;
 	double new_errors;
+	double new_retries; /* NAN if it has no such counters */
 	size_t near_gpus; /* how many are nearest to it, and the first of them */
 	double near_gpu;
 	bool counts_errors;
@@ -212,6 +216,35 @@ struct session {
 	double ceiling_gbps;    /* 0 if unknown */
 	struct failure failure; /* with STATUS_OK if there was none */
 	struct rate rate;
+};
+
+/* Lines of one kind in the kernel's log. */
+struct logged {
+	const struct gpu_facts *gpu; /* NULL if they concern none of the run */
+	enum { LOGGED_XID, LOGGED_SXID, LOGGED_OFF_BUS, LOGGED_AER } kind;
+	const char *pci;
+	double code;
+	double count;
+	const char *last; /* when */
+	const char *message;
+	bool fatal, non_fatal, corrected; /* where the log says */
+};
+
+/* The host, beside its GPUs and its ports. */
+struct node_facts {
+	enum fact_state log; /* absent if it could not be read */
+	const char *log_error;
+	struct logged *events;
+	size_t event_count;
+	bool log_wrapped; /* its start is lost */
+	bool log_dropped;
+
+	bool is_described; /* by the following */
+	bool iommu_translates;
+	bool is_virtual;
+	bool lacks_gpudirect;
+	const char *acs_bridges; /* some of those that redirect */
+	double imex_channels;
 };
 
 /* Which command made the report. */
@@ -269,6 +302,7 @@ struct run {
 	size_t port_count;
 	struct fact port_list; /* whether that is known, and whole */
 	struct rails rails;
+	struct node_facts node;
 	struct session *sessions;
 	size_t session_count;
 	double rate_sum; /* tells a copy of a report from another of the same instant */
@@ -295,6 +329,9 @@ bool run_is_later(const struct run *run, const struct run *than);
 
 /* Orders GPUs by model. MIG slices are of one model if they are of one size. */
 int model_order(const struct gpu_facts *a, const struct gpu_facts *b);
+
+/* And by the part of the fabric that they are in. */
+int clique_order(const struct gpu_facts *a, const struct gpu_facts *b);
 
 /* What a report calls the fact, and the rows that have it. */
 const char *fact_key(enum fact_id id);

@@ -52,6 +52,8 @@ static void add_reading(struct fact *fact, double *first, enum fold fold, double
 	*first = fact->readings ? *first : reading;
 	if (fold == FOLD_BEST || fold == FOLD_RATE)
 		fact->value = fmax(previous, reading);
+	else if (fold == FOLD_LAST)
+		fact->value = reading;
 	else if (fold == FOLD_RISE)
 		fact->value = fmax(reading - *first, fact->value);
 	else if (fold == FOLD_SUSTAINED)

@@ -30,6 +30,7 @@ enum rows {
 enum fold {
 	FOLD_MOST,
 	FOLD_LEAST,
+	FOLD_LAST,
 	FOLD_EVER,      /* the most, with the reading in the GPU's entry too */
 	FOLD_BEST,      /* the better of the last two: noise only ever makes a reading lower */
 	FOLD_RATE,      /* the same, of the transfers of the largest size that succeeded */
@@ -54,6 +55,7 @@ enum fold {
 	X(SLOWDOWN_AT,      ENTRY, "slowdown_temperature_c", MOST) \
 	X(MEMORY_HOT_AT,    ENTRY, "max_memory_temperature_c", MOST) \
 	X(SPENT_BANKS,      ENTRY, "banks_spares_none", MOST) \
+	X(LIFETIME_ECC,     ENTRY, "lifetime_ecc_uncorrected", MOST) \
 	X(SRAM_EXCEEDED,    ENTRY, "sram_threshold_exceeded", MOST) \
 	X(REPAIR_PENDING,   ENTRY, "repair_pending", MOST) \
 	X(UNREPAIRABLE,     ENTRY, "unrepairable_memory", MOST) \
@@ -84,6 +86,10 @@ enum fold {
 	X(RECOVERY,         REST, "recovery_action", EVER) \
 	X(FABRIC_STATE,     REST, "fabric_state", BEST) \
 	X(FABRIC_STATUS,    REST, "fabric_status", EVER) \
+	X(FABRIC_HEALTH,    REST, "fabric_health", LAST) \
+	X(FABRIC_SUMMARY,   REST, "fabric_summary", LAST) \
+	X(CLIQUE,           REST, "clique", LAST) \
+	X(LICENSED,         REST, "licensed", LAST) \
 	X(XIDS_WATCHED,     REST, "xids_watched", MOST) \
 	X(NEW_LINK_ERRORS,  REST, "nvlink_errors", RISE) \
 	X(NVLINKS,          REST, "nvlinks", BEST) \

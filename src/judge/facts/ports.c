@@ -150,6 +150,8 @@ void decode_ports(const struct decoder *decoder)
 			.firmware = decode_text(decoder, row, "firmware"),
 			.state_name = decode_text(decoder, row, "state"),
 			.rising = decode_text(decoder, row, "rising"),
+			.retrying = decode_text(decoder, row, "retrying"),
+			.new_retries = get_number(row, "new_retries"),
 			.state = state_of(row),
 			.gbit = fmax(get_number(row, "rate_gbit"), 0),
 			.pcie_gbps = fmax(get_number(row, "pcie_gbps"), 0),

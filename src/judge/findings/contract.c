@@ -105,9 +105,9 @@ static char *found_text(const struct showing *showing, const struct rule *rule)
 	json_t *unused;
 
 	if (!isnan(showing->least))
-		text_add(&text, "", "%s%s", prefix, format_figure(showing->least).text);
-	if (text && strcmp(format_figure(showing->most).text, text + strlen(prefix)) != 0)
-		text_add(&text, " to ", "%s%s", prefix, format_figure(showing->most).text);
+		text_add(&text, "", "%s%s", prefix, format_number(showing->least, 3).text);
+	if (text && strcmp(format_number(showing->most, 3).text, text + strlen(prefix)) != 0)
+		text_add(&text, " to ", "%s%s", prefix, format_number(showing->most, 3).text);
 	if (text)
 		text_add(&text, strchr("%x", *unit) ? "" : " ", "%s", unit);
 	json_object_foreach(showing->texts, key, unused)

@@ -121,6 +121,8 @@ void coverage_note(const struct judgement *judgement, json_t *note)
 	if (run->visible.state == FACT_KNOWN && run->on_bus.value > run->visible.value)
 		note_add_line(note, NULL, "The PCI bus has %g GPUs, and CUDA shows %g.",
 			      run->on_bus.value, run->visible.value);
+	if (run->node.log_wrapped)
+		note_add_line(note, NULL, "The kernel's log no longer has the start of the boot.");
 	array_each(gpu, run->gpus, run->count) {
 		untested = *untested ? untested : gpu->untested;
 		unprofiled = *unprofiled || gpu->profile->figures != FIGURES_NONE ? unprofiled

@@ -1,5 +1,7 @@
 #include "judge/fleet/fleet.h"
 
+#include <math.h>
+
 #include "base/alloc.h"
 #include "base/stats.h"
 
@@ -110,6 +112,42 @@ static void survey_hosts(const struct fleet *fleet, struct model *model)
 	model->rails = (struct rails){ usual_of(rails, counts[1]), usual_of(gbits, counts[2]) };
 }
 
+static int compare_cliques(const void *left, const void *right)
+{
+	return clique_order(*(const struct gpu_facts *const *)left,
+			    *(const struct gpu_facts *const *)right);
+}
+
+/* A clique is set against the largest of its cluster, and loosely against those of the others. */
+static void survey_cliques(const struct fleet *fleet)
+{
+	autofree struct gpu_facts **gpus = xcalloc(fleet->card_count, sizeof(void *));
+	autofree double *sizes = xcalloc(fleet->card_count, sizeof(*sizes));
+	size_t count = 0;
+
+	array_each(card, fleet->cards, fleet->card_count) {
+		size_t age = 0;
+
+		while (age < card->count && !is_known(card->runs[age], FACT_CLIQUE))
+			age++;
+		if (age < card->count && !card->gone && fleet->host_count > 1)
+			gpus[count++] = card->runs[age];
+	}
+	qsort(gpus, count, sizeof(void *), compare_cliques);
+	each_group(first, end, count, !clique_order(gpus[first], gpus[end]))
+		for (size_t i = first; i < end; i++)
+			sizes[i] = gpus[i]->clique_size = (double)(end - first);
+
+	const double usual = usual_of(sizes, count);
+
+	each_group(first, end, count, gpus[first]->cluster == gpus[end]->cluster) {
+		const double largest = stats_quantile(sizes + first, end - first, 1);
+
+		for (size_t i = first; i < end; i++)
+			gpus[i]->usual_clique = fmax(largest, usual / 3);
+	}
+}
+
 void fleet_arrange(struct fleet *fleet, const struct list *expected, const json_t *cleared)
 {
 	fleet_find_hosts(fleet);
@@ -118,6 +156,7 @@ void fleet_arrange(struct fleet *fleet, const struct list *expected, const json_
 	fleet_clear(fleet, cleared);
 	array_each(model, fleet->models, fleet->model_count)
 		survey_hosts(fleet, model);
+	survey_cliques(fleet);
 	if (expected)
 		fleet_expect(fleet, expected);
 	/* Whatever a listener saw, its caller's report has too. */

@@ -111,6 +111,20 @@ const char *unless_not_measured(const struct subject *subject)
 		       : "this run did not measure it";
 }
 
+void diagnose_settings(const struct subject *subject, struct answer *answer, bool over_network)
+{
+	const struct node_facts *node = &subject->run->node;
+	autofree char *evidence = xstrdup(answer->evidence);
+
+	if (over_network && node->lacks_gpudirect)
+		because(answer, CAUSE_NO_GPUDIRECT, "%s; there is neither nvidia_peermem nor dma-buf", evidence);
+	else if (*node->acs_bridges)
+		because(answer, CAUSE_ACS, "%s; ACS on %s sends it through the CPU%s", evidence,
+			node->acs_bridges, node->is_virtual ? ", in a virtual machine" : "");
+	else if (node->iommu_translates)
+		because(answer, CAUSE_IOMMU, "%s; the IOMMU translates every address", evidence);
+}
+
 void diagnose_link(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
@@ -135,6 +149,8 @@ void diagnose_link(const struct subject *subject, struct answer *answer)
 	else if (subject->others_may_run)
 		because(answer, CAUSE_SHARED_UPLINK,
 			"GPUs that were busy or outside this run may share its way to the host");
+	else if (subject->run->node.iommu_translates)
+		because(answer, CAUSE_IOMMU, "the link has no errors, and the IOMMU translates every address");
 	else
 		because(answer, CAUSE_HOST, "the link has no errors, and the pages were %s",
 			located ? "near the GPU" : "at an unknown distance");

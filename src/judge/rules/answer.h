@@ -39,6 +39,9 @@ void diagnose_clock(const struct gpu_facts *gpu, struct answer *answer);
 void diagnose_arithmetic(struct answer *answer);
 rule_fn diagnose_link, diagnose_pair, diagnose_session;
 
+/* Names the host's setting instead, if one of them slows the traffic between PCIe devices. */
+void diagnose_settings(const struct subject *subject, struct answer *answer, bool over_network);
+
 /* A measuring command is judged only by what it has measured. */
 exemption_fn unless_not_measured;
 
@@ -55,15 +58,22 @@ bool all_are_paired(const struct run *run);
 rule_fn judge_driver, judge_count, judge_tested, judge_responding, judge_busy, judge_sensors;
 figure_fn expected_gpus, gpus_on_bus;
 /* rules_driver.c */
-rule_fn judge_xid, judge_recovery, judge_repair, judge_fabric;
+rule_fn judge_xid, judge_recovery, judge_repair, judge_licence;
+exemption_fn unless_no_vgpu;
+/* rules_log.c */
+rule_fn judge_kernel_log;
+exemption_fn unless_log_is_unread;
+/* rules_fabric.c */
+rule_fn judge_fabric, judge_fabric_health, judge_clique, judge_imex;
+exemption_fn unless_no_fabric, unless_no_rack;
 /* rules_ports.c */
-rule_fn judge_port_count, judge_port_state, judge_port_rate, judge_port_errors;
+rule_fn judge_port_count, judge_port_state, judge_port_rate, judge_port_errors, judge_port_retries;
 exemption_fn unless_no_ports;
 figure_fn expected_rails, usual_rails;
 /* rules_memory.c */
 rule_fn judge_data, judge_ecc, judge_ecc_mode, judge_remap, judge_corrected, judge_remapped;
 exemption_fn unless_sound_pair;
-rule_fn judge_own_kernel, judge_rate, judge_driver_copy, judge_region;
+rule_fn judge_lifetime_ecc, judge_own_kernel, judge_rate, judge_driver_copy, judge_region;
 condition_fn has_spent_bank;
 /* rules_clocks.c */
 rule_fn judge_sm_count, judge_memory_clock, judge_slowdown, judge_heat, judge_power_limit,

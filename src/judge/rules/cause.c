@@ -115,6 +115,21 @@ static const struct {
 	  "Run the same command on every host, or gpusol check." },
 	[CAUSE_REPLACED] = { "replaced card",
 	  "If the card was replaced, remove the older reports." },
+	[CAUSE_EARLIER_FAULT] = { "earlier fault",
+	  "Save the kernel's log, reboot, and burn in. If it comes back, return that part." },
+	[CAUSE_NO_IMEX] = { "no IMEX channel",
+	  "See that nvidia-imex runs, and that the job gets a channel in "
+	  "/dev/nvidia-caps-imex-channels." },
+	[CAUSE_NO_LICENCE] = { "no licence",
+	  "See that nvidia-gridd runs and reaches its licence server." },
+	[CAUSE_PACKET_LOSS] = { "packet loss",
+	  "Check the cable, and the switches' flow and congestion control. A peer that died also "
+	  "causes it." },
+	[CAUSE_ACS] = { "ACS",
+	  "On bare metal, turn ACS off in the firmware. A virtual machine needs it: turn on ATS in "
+	  "the adapters." },
+	[CAUSE_IOMMU] = { "IOMMU",
+	  "Boot with iommu=pt, and check again." },
 	[CAUSE_DEMAND] = { "not as demanded",
 	  "Take it up with the supplier, or correct what is demanded." },
 	[CAUSE_NOT_MEASURED] = { "not measured",

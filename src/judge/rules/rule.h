@@ -7,7 +7,7 @@
 #include "judge/fleet/fleet.h"
 #include "judge/rules/cause.h"
 
-#define RULE_LIMIT 100
+#define RULE_LIMIT 112
 #define NEEDS_LIMIT 6
 #define BOUNDS_LIMIT 5
 

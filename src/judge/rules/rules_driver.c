@@ -2,8 +2,6 @@
 #include "judge/facts/xid.h"
 #include "judge/rules/answer.h"
 
-#define FABRIC_DONE 3
-
 void judge_xid(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
@@ -53,17 +51,14 @@ void judge_repair(const struct subject *subject, struct answer *answer)
 	}
 }
 
-/* Nodes have gone back into service with the state "done" and a status of failure. */
-void judge_fabric(const struct subject *subject, struct answer *answer)
+const char *unless_no_vgpu(const struct subject *subject)
 {
-	double state = value_of(subject->gpu, FACT_FABRIC_STATE);
-	double status = value_of(subject->gpu, FACT_FABRIC_STATUS);
+	return subject->gpu->facts[FACT_LICENSED].state == FACT_ABSENT ? "it needs no licence" : NULL;
+}
 
-	found_fault(answer, major_if(state != FABRIC_DONE || status > 0),
-		    "it has not joined the NVLink fabric");
-	if (state == FABRIC_DONE)
-		because(answer, CAUSE_FABRIC, "its registration ended with NVML error %g", status);
-	else
-		because(answer, CAUSE_FABRIC, "its registration %s",
-			state == 1 ? "has not started" : "is still in progress");
+void judge_licence(const struct subject *subject, struct answer *answer)
+{
+	found_fault(answer, major_if(value_of(subject->gpu, FACT_LICENSED) == 0),
+		    "it is a vGPU without a licence");
+	because(answer, CAUSE_NO_LICENCE, "it slows to a crawl some 20 minutes after the boot");
 }

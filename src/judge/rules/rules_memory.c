@@ -210,3 +210,11 @@ void judge_region(const struct subject *subject, struct answer *answer)
 	      format_size((uint64_t)value_of(gpu, FACT_SLOWEST_OFFSET)).text, below);
 	diagnose_device(gpu, answer);
 }
+
+void judge_lifetime_ecc(const struct subject *subject, struct answer *answer)
+{
+	double errors = value_of(subject->gpu, FACT_LIFETIME_ECC);
+
+	found(answer, errors, "it has had %.0f uncorrectable ECC errors in its life", errors);
+	because(answer, CAUSE_WORN_MEMORY, "the card keeps that count through resets");
+}

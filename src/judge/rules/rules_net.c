@@ -13,6 +13,8 @@ void diagnose_session(const struct subject *subject, struct answer *answer)
 
 	because(answer, CAUSE_NETWORK_PORT, "it gets %.3g GB/s%s%s", session->rate.value,
 		*session->transport ? " by " : "", session->transport);
+	if (!isnan(session->gpu))
+		diagnose_settings(subject, answer, true);
 }
 
 void judge_session(const struct subject *subject, struct answer *answer)

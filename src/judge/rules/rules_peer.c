@@ -160,6 +160,8 @@ void diagnose_pair(const struct subject *subject, struct answer *answer)
 		subject->rate ? rate_figure(subject->rate->of, subject->rate->value)
 			      : pair->push.value,
 		subject->rate ? subject->rate->of->unit : "GB/s", pair->route);
+	if (is_off_nvlink(subject))
+		diagnose_settings(subject, answer, false);
 	/* Other GPUs may share a route over PCIe. */
 	answer->excused = (is_off_nvlink(subject) && subject->others_may_run) ||
 			  (pair->staged && !pair->refused);

@@ -146,7 +146,7 @@ void judge_port_errors(const struct subject *subject, struct answer *answer)
 
 	if (!port->counts_errors)
 		answer->inapplicable = "no port has error counters that can be read";
-	found(answer, port->new_errors, "the errors of port %s rose by %g: %s", port->name,
+	found(answer, port->new_errors, "the errors of port %s rose by %.0f: %s", port->name,
 	      port->new_errors, port->rising);
 	because(answer, CAUSE_NETWORK_PORT, "a sound link has none");
 	if (!port->full_counter || port->state != PORT_ACTIVE ||
@@ -156,4 +156,15 @@ void judge_port_errors(const struct subject *subject, struct answer *answer)
 		    "%s of port %s is stuck at its maximum", port->full_counter, port->name);
 	because(answer, CAUSE_FULL_COUNTER, "it cannot show new errors");
 	answer->excused = !port->fills_soon;
+}
+
+void judge_port_retries(const struct subject *subject, struct answer *answer)
+{
+	const struct port *port = subject->port;
+
+	if (isnan(port->new_retries))
+		answer->inapplicable = "no port has such counters";
+	found(answer, port->new_retries, "port %s lost or repeated %.0f packets: %s", port->name,
+	      port->new_retries, port->retrying);
+	because(answer, CAUSE_PACKET_LOSS, "a lossless fabric has none");
 }
