@@ -35,7 +35,7 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-static const struct table table = {
+const struct table info_table = {
 	.name = "info",
 	.title = "Devices",
 	.layout = LAYOUT_RECORDS,
@@ -55,7 +55,7 @@ void info_tabulate(json_t *report)
 	const json_t *host = get(report, "host");
 
 	json_each(gpu, get(report, "gpus")) {
-		json_t *row = table_append(report_table(report, &table), gpu);
+		json_t *row = table_append(report_table(report, &info_table), gpu);
 
 		put_number(row, "gpu", get_number(gpu, "index"));
 		put_text(row, "driver", get_text(host, "driver"));

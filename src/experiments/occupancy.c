@@ -26,7 +26,7 @@ static const struct chart by_occupancy = {
 	.ceiling = "peak_gbps",
 };
 
-static const struct table occupancy_table = {
+const struct table occupancy_table = {
 	.name = "occupancy",
 	.title = "Copy rate against occupancy",
 	.columns = occupancy_columns,
@@ -45,7 +45,7 @@ static const struct column latency_columns[] = {
 	COLUMNS_OUTCOME, { 0 },
 };
 
-static const struct table latency_table = {
+const struct table latency_table = {
 	.name = "latency",
 	.title = "Memory latency",
 	.columns = latency_columns,

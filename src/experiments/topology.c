@@ -7,7 +7,7 @@ static const struct column node_columns[] = {
 	{ 0 },
 };
 
-static const struct table node_table = {
+const struct table numa_table = {
 	.name = "numa",
 	.title = "NUMA nodes with host memory",
 	.columns = node_columns,
@@ -26,7 +26,7 @@ static const struct column gpu_columns[] = {
 	{ 0 },
 };
 
-static const struct table gpu_table = { .name = "topo", .title = "GPUs", .columns = gpu_columns };
+const struct table topo_table = { .name = "topo", .title = "GPUs", .columns = gpu_columns };
 
 json_t *topology_nodes_value(hwloc_const_bitmap_t nodes)
 {
@@ -47,7 +47,7 @@ void topology_put_locality(json_t *object, const struct locality *locality)
 
 void topology_add_nodes(json_t *report, const struct machine *machine)
 {
-	json_t *table = report_table(report, &node_table);
+	json_t *table = report_table(report, &numa_table);
 
 	hwloc_bitmap_each(index, machine->host_nodes) {
 		hwloc_obj_t node =
@@ -88,7 +88,7 @@ int topology_add_gpus(json_t *report, const struct machine *machine,
 	if (placements_choose(&placements, machine, wish, gpus, count, err) < 0)
 		return -1;
 
-	json_t *table = report_table(report, &gpu_table);
+	json_t *table = report_table(report, &topo_table);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct placement *place = &placements.items[i];

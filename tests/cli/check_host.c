@@ -156,11 +156,16 @@ static const struct {
 	{ "", ON_GPU_1("149, NETIR Nonfatal XC0 i0 Link 00 (0x1 0x0)"), "pass", "pass", "" },
 	{ "", ON_GPU_1("145, RLW Fatal XC1 i0 Link 00 (0x1 0x0)"), "warn", "warn", "Xid 145" },
 	{ "", LOGGED("NVRM: Xid (PCI:0000:c0:00): 48, DBE"), "pass", "pass", "" },
-	{ "", LOGGED("NVRM: GPU 0000:c0:00.0: GPU has fallen off the bus."), "warn", "pass", "c0:00.0" },
-	{ "", LOGGED("nvidia-nvswitch0: SXid (PCI:0000:07:00.0): 20034, Fatal, Link 3 LTSSM"), "warn", "pass", "SXid 20034" },
-	{ "", LOGGED("nvidia-nvswitch0: SXid (PCI:0000:07:00.0): 12028, Non-fatal, Link 3 x"), "pass", "pass", "" },
-	{ "", LOGGED("pcieport 0000:90:02.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=x"), "warn", "warn", "PCIe error" },
-	{ "", LOGGED("pcieport 0000:90:02.0: PCIe Bus Error: severity=Corrected, type=x"), "pass", "pass", "" },
+	{ "", LOGGED("NVRM: GPU 0000:c0:00.0: GPU has fallen off the bus."), "warn", "pass",
+	  "c0:00.0" },
+	{ "", LOGGED("nvidia-nvswitch0: SXid (PCI:0000:07:00.0): 20034, Fatal, Link 3 LTSSM"),
+	  "warn", "pass", "SXid 20034" },
+	{ "", LOGGED("nvidia-nvswitch0: SXid (PCI:0000:07:00.0): 12028, Non-fatal, Link 3 x"),
+	  "pass", "pass", "" },
+	{ "", LOGGED("pcieport 0000:90:02.0: PCIe Bus Error: severity=Uncorrected (Fatal), type=x"),
+	  "warn", "warn", "PCIe error" },
+	{ "", LOGGED("pcieport 0000:90:02.0: PCIe Bus Error: severity=Corrected, type=x"), "pass",
+	  "pass", "" },
 	{ "", ":", "pass", "pass", "kernel log (cannot read" },
 	{ "1:lifetime_ecc=40", ":", "warn", "warn", "40 uncorrectable ECC errors in its life" },
 	{ "1:lifetime_ecc=2", ":", "pass", "pass", "" },
@@ -174,19 +179,20 @@ static const struct {
 	{ "cluster=1;name=NVIDIA GB200;major=10;sms=152", ":", NULL, NULL, "no IMEX channel" },
 	{ "vgpu=1;licensed=0", ":", "fail", "fail", "without a licence" },
 	{ "vgpu=1", ":", "pass", "pass", "" },
-	{ "host_gbps=20", "iommu a0:00.0 DMA", "warn", "warn", "Cause: IOMMU" },
+	{ "pinned_gbps=20", "iommu a0:00.0 DMA", "warn", "warn", "Cause: IOMMU" },
 	{ "", "iommu a0:00.0 DMA; acs 92:00.0 35", "pass", "pass", "" },
 };
 
 START_TEST(what_is_recorded_is_judged)
 {
 	autofree char *fake = xasprintf(SMALL_GPU "gpus=2;%s", faults[_i].fake);
-	struct result run =
-		shell(fake, HOST "%s; " CHECK " --limit gpus=off $(test -f log && echo --kernel-log log)",
-		      faults[_i].change);
+	struct result run = shell(
+		fake, HOST "%s; " CHECK " --limit gpus=off $(test -f log && echo --kernel-log log)",
+		faults[_i].change);
 
-	ck_assert_msg(!faults[_i].verdict || (has_text(run.report, "verdict", faults[_i].verdict) &&
-		       has_text(report_gpu(run.report, 1), "verdict", faults[_i].gpu)),
+	ck_assert_msg(!faults[_i].verdict ||
+			      (has_text(run.report, "verdict", faults[_i].verdict) &&
+			       has_text(report_gpu(run.report, 1), "verdict", faults[_i].gpu)),
 		      "%s%s", run.err, notes_of(run.report));
 	assert_contains(notes_of(run.report), faults[_i].words);
 }
@@ -203,7 +209,8 @@ END_TEST
 
 START_TEST(a_tray_in_the_wrong_clique_stands_out)
 {
-	shell(SMALL_GPU "cluster=1;clique=4", "mkdir r; for n in 1 2; do " CHECK " --host-name n$n -o r/$n.json; done");
+	shell(SMALL_GPU "cluster=1;clique=4",
+	      "mkdir r; for n in 1 2; do " CHECK " --host-name n$n -o r/$n.json; done");
 	assert_text(shell("", "gpusol compare --json r").report, "verdict", "pass");
 	shell(SMALL_GPU "cluster=1;clique=5", CHECK " --host-name n3 -o r/3.json");
 	ck_assert_str_eq(shell("", "gpusol compare --bad-hosts=warn r").out, "n3\n");

@@ -89,6 +89,7 @@ START_TEST(only_errors_that_rise_during_the_run_count)
 
 	assert_text(row, "verdict", "warn");
 	assert_text(row, "finding", "the errors of port mlx5_1/1 rose by 12: symbol_error");
+	assert_text(item_of(run.report, -1, "nic-retries"), "verdict", "warn");
 	row = the_row(run.report, "nic",
 		      "{'new_errors': 0, 'new_retries': 3, 'retrying': 'packet_seq_err'}");
 	assert_near(get(row, "counters"), "np_cnp_sent", 90, 0.5);

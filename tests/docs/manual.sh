@@ -4,7 +4,11 @@
 . "$(dirname "$0")/common.bash"
 
 command -v jq >/dev/null || skip "jq is not installed"
-man=${source:?}/man
+# Two of the pages are made by the build, unless they came with a tarball.
+man=$PWD/man
+mkdir "$man"
+cp "${source:?}"/man/*.[15] "$man"
+cp "${build:?}"/man/*.[15] "$man" 2>/dev/null || [ -f "$man/gpusol-check.1" ]
 
 # From here on, each run of gpusol also leaves its report in reports/.
 mkdir bin reports

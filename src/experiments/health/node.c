@@ -45,12 +45,12 @@ static const struct column log_columns[] = {
 	{ 0 },
 };
 
-static const struct table node_table = {
+const struct table node_table = {
 	.name = "node", .title = "Host", .layout = LAYOUT_RECORDS, .columns = node_columns
 };
-static const struct table log_table = { .name = "kernel_log",
-					.title = "Faults in the kernel's log",
-					.columns = log_columns };
+const struct table log_table = { .name = "kernel_log",
+				 .title = "Faults in the kernel's log",
+				 .columns = log_columns };
 
 static json_t *add_table(json_t *report, const struct table *table)
 {

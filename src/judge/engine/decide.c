@@ -193,8 +193,8 @@ static enum verdict confirm(const struct subject *subject, struct answer *answer
 static enum verdict remark(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
-	bool unexplained = answer->cause == CAUSE_SLOW_MEMORY || answer->cause == CAUSE_HOST || answer->cause == CAUSE_IOMMU ||
-			   answer->cause == CAUSE_BAD_SM;
+	bool unexplained = answer->cause == CAUSE_SLOW_MEMORY || answer->cause == CAUSE_HOST ||
+			   answer->cause == CAUSE_IOMMU || answer->cause == CAUSE_BAD_SM;
 
 	if (gpu && unexplained && busy_from_start(gpu, NULL))
 		because(answer, CAUSE_ANOTHER_PROCESS, "one was on the GPU before the run");

@@ -23,7 +23,7 @@ static const struct column beside_columns[] = {
 	{ 0 },
 };
 
-static const struct table beside_table = {
+const struct table beside_table = {
 	.name = "beside",
 	.title = "The nearest points of the sweep",
 	.columns = beside_columns,

@@ -22,7 +22,7 @@ static const struct column source_columns[] = {
 	{ 0 },
 };
 
-static const struct table source_table = {
+const struct table source_table = {
 	.name = "source",
 	.title = "What was read",
 	.columns = source_columns,
@@ -44,7 +44,7 @@ static const struct column figure_columns[] = {
 	{ 0 },
 };
 
-static const struct table figure_table = {
+const struct table figure_table = {
 	.name = "explain",
 	.title = "The figures given",
 	.columns = figure_columns,

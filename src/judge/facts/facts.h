@@ -116,7 +116,7 @@ struct gpu_facts {
 	const char *link;          /* as people write it */
 	const char *bridge;        /* the slowest above the slot */
 	const char *limited_by;    /* the port that holds the link below the card's best */
-	const char *cluster; /* its UUID, where NVLink leaves the node */
+	const char *cluster;       /* its UUID, where NVLink leaves the node */
 	const char *throttle;      /* the reasons, from the reading with the most slowdown */
 	const char *slow_kind;     /* of arithmetic, with the slowest SM */
 	const char *weak_kinds[2]; /* furthest from their peaks: of fma, and of the tensor cores */
@@ -137,7 +137,8 @@ struct gpu_facts {
 	size_t card;
 	size_t model;
 	const char *identity; /* of its card */
-	double clique_size, usual_clique; /* in GPUs of the fleet; 0 unless this is its newest check */
+	double clique_size,
+		usual_clique; /* in GPUs of the fleet; 0 unless this is its newest check */
 	char busy[96];        /* the sign of another process; empty if there is none */
 	bool seen_idle;
 };
@@ -174,7 +175,7 @@ struct port {
 	const char *kind[3]; /* its link layer, model and board */
 	const char *firmware;
 	const char *state_name;
-	const char *rising;       /* the names of the counters */
+	const char *rising; /* the names of the counters */
 	const char *retrying;
 	const char *full_counter; /* one that is stuck at its top, or NULL */
 	enum port_state state;
@@ -182,7 +183,7 @@ struct port {
 	double pcie_gbps;
 	double new_errors;
 	double new_retries; /* NAN if it has no such counters */
-	size_t near_gpus; /* how many are nearest to it, and the first of them */
+	size_t near_gpus;   /* how many are nearest to it, and the first of them */
 	double near_gpu;
 	bool counts_errors;
 	bool fills_soon; /* each full counter has eight bits or fewer */
@@ -221,7 +222,12 @@ struct session {
 /* Lines of one kind in the kernel's log. */
 struct logged {
 	const struct gpu_facts *gpu; /* NULL if they concern none of the run */
-	enum { LOGGED_XID, LOGGED_SXID, LOGGED_OFF_BUS, LOGGED_AER } kind;
+	enum {
+		LOGGED_XID,
+		LOGGED_SXID,
+		LOGGED_OFF_BUS,
+		LOGGED_AER
+	} kind;
 	const char *pci;
 	double code;
 	double count;

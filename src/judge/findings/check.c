@@ -15,7 +15,7 @@
 #define COLUMN_SHARE(name, title) { .key = (name), .heading = (title), .unit = "%", .decimals = 1 }
 /* clang-format on */
 
-static const struct table check_table = {
+const struct table check_table = {
 	.name = "check",
 	.title = "Each item against its limit",
 	.columns =
@@ -38,7 +38,7 @@ static const struct table check_table = {
 		},
 };
 
-static const struct table overview_table = {
+const struct table overview_table = {
 	.name = "overview",
 	.title = "Overview",
 	.columns =
@@ -61,7 +61,7 @@ static const struct table overview_table = {
 		},
 };
 
-static const struct table not_judged_table = {
+const struct table not_judged_table = {
 	.name = "not_judged",
 	.title = "Not judged",
 	.columns =
@@ -69,7 +69,7 @@ static const struct table not_judged_table = {
 			COLUMN_GPU, COLUMN_ITEM, { .key = "reason", .heading = "Because" }, { 0 } },
 };
 
-static const struct table record_table = {
+const struct table record_table = {
 	.name = "record",
 	.title = "For the vendor",
 	.layout = LAYOUT_RECORDS,
@@ -308,7 +308,8 @@ int check_judge(json_t *report, struct error *err)
 	add_cells(report, &judgement, NULL);
 	summarise(report, &judgement, counts);
 	report_fold(report, KEYS("overview", "contract", "record", "topo"),
-		    KEYS("check", "not_judged", "peer", "burn_in", "xids", "kernel_log", "node", "nic"));
+		    KEYS("check", "not_judged", "peer", "burn_in", "xids", "kernel_log", "node",
+			 "nic"));
 	return (int)judgement.verdict;
 }
 

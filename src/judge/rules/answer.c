@@ -117,7 +117,8 @@ void diagnose_settings(const struct subject *subject, struct answer *answer, boo
 	autofree char *evidence = xstrdup(answer->evidence);
 
 	if (over_network && node->lacks_gpudirect)
-		because(answer, CAUSE_NO_GPUDIRECT, "%s; there is neither nvidia_peermem nor dma-buf", evidence);
+		because(answer, CAUSE_NO_GPUDIRECT,
+			"%s; there is neither nvidia_peermem nor dma-buf", evidence);
 	else if (*node->acs_bridges)
 		because(answer, CAUSE_ACS, "%s; ACS on %s sends it through the CPU%s", evidence,
 			node->acs_bridges, node->is_virtual ? ", in a virtual machine" : "");
@@ -150,7 +151,8 @@ void diagnose_link(const struct subject *subject, struct answer *answer)
 		because(answer, CAUSE_SHARED_UPLINK,
 			"GPUs that were busy or outside this run may share its way to the host");
 	else if (subject->run->node.iommu_translates)
-		because(answer, CAUSE_IOMMU, "the link has no errors, and the IOMMU translates every address");
+		because(answer, CAUSE_IOMMU,
+			"the link has no errors, and the IOMMU translates every address");
 	else
 		because(answer, CAUSE_HOST, "the link has no errors, and the pages were %s",
 			located ? "near the GPU" : "at an unknown distance");

@@ -104,6 +104,7 @@ struct bounds {
 	double fail;
 	condition_fn *when; /* may be absent */
 	figure_fn *of;      /* if present, they are multiples of this, and apply if it is over 0 */
+	const char *name;   /* of either, for the manual */
 	size_t floors;      /* if not 0, they are the floors at this offset in the card's profile */
 	bool uncalibrated;
 };

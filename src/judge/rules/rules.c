@@ -1,4 +1,4 @@
-/* The table of rules. gpusol-check(1) gives the reason for each. */
+/* The table of rules. man/items.txt says in words what each is. */
 #include <math.h>
 #include <stddef.h>
 #include <strings.h>
@@ -11,8 +11,10 @@
 #define UNDER(...) .sense = BAD_UNDER, .bounds = { __VA_ARGS__ }
 #define FROM(...) .sense = BAD_FROM, .bounds = { __VA_ARGS__ }
 #define AT(warning, failure) { .warn = (warning), .fail = (failure) }
-#define WHEN(condition, warning, failure) { .warn = (warning), .fail = (failure), .when = (condition) }
-#define TIMES(figure, warning, failure) { .warn = (warning), .fail = (failure), .of = (figure) }
+#define WHEN(condition, warning, failure) \
+	{ .warn = (warning), .fail = (failure), .when = (condition), .name = #condition }
+#define TIMES(figure, warning, failure) \
+	{ .warn = (warning), .fail = (failure), .of = (figure), .name = #figure }
 #define PROFILE(member) { .floors = offsetof(struct profile, member) }
 #define ONLY_WARNS(condition) WHEN(condition, 0, NONE)
 

@@ -53,7 +53,8 @@ void judge_repair(const struct subject *subject, struct answer *answer)
 
 const char *unless_no_vgpu(const struct subject *subject)
 {
-	return subject->gpu->facts[FACT_LICENSED].state == FACT_ABSENT ? "it needs no licence" : NULL;
+	return subject->gpu->facts[FACT_LICENSED].state == FACT_ABSENT ? "it needs no licence"
+								       : NULL;
 }
 
 void judge_licence(const struct subject *subject, struct answer *answer)

@@ -46,23 +46,31 @@ void judge_fabric_health(const struct subject *subject, struct answer *answer)
 		{ 4, 1, FAULT_MAJOR, "its routes are unhealthy" },
 	};
 	static const char *const mistakes[16] = {
-		[2] = "the system's GUID", "the chassis's serial number", "no partition",
-		"too few links",           "its firmware",                "its location",
+		[2] = "the system's GUID",
+		"the chassis's serial number",
+		"no partition",
+		"too few links",
+		"its firmware",
+		"its location",
 		"the GPU's state",
 	};
-	const uint32_t mask = (uint32_t)fmin(value_of(subject->gpu, FACT_FABRIC_HEALTH), UINT32_MAX);
+	const uint32_t mask =
+		(uint32_t)fmin(value_of(subject->gpu, FACT_FABRIC_HEALTH), UINT32_MAX);
 	const unsigned mistake = mask >> CONFIGURATION_SHIFT & 15;
 	const double summary = value_of(subject->gpu, FACT_FABRIC_SUMMARY);
 
-	found_fault(answer, summary == SUMMARY_UNHEALTHY ? FAULT_MAJOR : minor_if(summary == SUMMARY_LIMITED),
-		    "the NVLink fabric is %s", summary == SUMMARY_UNHEALTHY ? "unhealthy" : "limited");
+	found_fault(
+		answer,
+		summary == SUMMARY_UNHEALTHY ? FAULT_MAJOR : minor_if(summary == SUMMARY_LIMITED),
+		"the NVLink fabric is %s", summary == SUMMARY_UNHEALTHY ? "unhealthy" : "limited");
 	array_each(field, fields, ARRAY_SIZE(fields))
 		if ((mask >> field->shift & 3) == field->bad)
 			found_fault(answer, fmax(field->gravity, answer->value),
 				    "in the NVLink fabric, %s", field->text);
 	if (mistake > 1)
 		found_fault(answer, FAULT_MAJOR, "the NVLink fabric is wrongly configured: %s",
-			    mistakes[mistake] ? mistakes[mistake] : "for a reason newer than gpusol");
+			    mistakes[mistake] ? mistakes[mistake]
+					      : "for a reason newer than gpusol");
 	because(answer, CAUSE_FABRIC, "NVML's health mask is %#x", mask);
 }
 
@@ -82,14 +90,17 @@ void judge_clique(const struct subject *subject, struct answer *answer)
 
 	found_fault(answer,
 		    minor_if(gpu->clique_size < gpu->usual_clique &&
-			     gpu->clique_size <= fmax((double)subject->host->present, gpu->usual_clique / 4)),
+			     gpu->clique_size <=
+				     fmax((double)subject->host->present, gpu->usual_clique / 4)),
 		    "it is in clique %.0f, which only %g GPUs of the fleet share",
 		    value_of(gpu, FACT_CLIQUE), gpu->clique_size);
 	array_each(other, gpu->run->gpus, gpu->run->count)
 		if (is_known(other, FACT_CLIQUE) && clique_order(other, gpu) &&
 		    in_clique_of(other) >= in_clique_of(gpu))
-			found_fault(answer, FAULT_MAJOR, "it is in clique %.0f, and GPU %g in %.0f%s",
-				    value_of(gpu, FACT_CLIQUE), other->index, value_of(other, FACT_CLIQUE),
+			found_fault(answer, FAULT_MAJOR,
+				    "it is in clique %.0f, and GPU %g in %.0f%s",
+				    value_of(gpu, FACT_CLIQUE), other->index,
+				    value_of(other, FACT_CLIQUE),
 				    other->cluster == gpu->cluster ? "" : " of another cluster");
 	because(answer, CAUSE_FABRIC, "NVLink joins only the GPUs of one clique");
 }
@@ -100,7 +111,8 @@ const char *unless_no_rack(const struct subject *subject)
 
 	array_each(gpu, run->gpus, run->count)
 		if (*gpu->cluster && (gpu->c2c || gpu->profile->board > 0))
-			return run->node.is_described ? NULL : "the host's settings could not be read";
+			return run->node.is_described ? NULL
+						      : "the host's settings could not be read";
 	return "its NVLinks end at the node";
 }
 

@@ -134,8 +134,8 @@ void judge_replays(const struct subject *subject, struct answer *answer)
 {
 	double rise = value_of(subject->gpu, FACT_NEW_REPLAYS);
 
-	found(answer, rise, "PCIe replays rose by %g", rise);
-	because(answer, CAUSE_LINK_ERRORS, "NVML has counted %g in all",
+	found(answer, rise, "PCIe replays rose by %.0f", rise);
+	because(answer, CAUSE_LINK_ERRORS, "NVML has counted %.0f in all",
 		value_of(subject->gpu, FACT_REPLAYS));
 }
 

@@ -30,18 +30,20 @@ static bool counts(const struct run *run, const struct logged *event)
 	if (event->kind == LOGGED_SXID)
 		return event->fatal;
 	if (!event->gpu)
-		return is_off_bus(event) && !run->narrowed && (double)run->count >= run->visible.value;
+		return is_off_bus(event) && !run->narrowed &&
+		       (double)run->count >= run->visible.value;
 	return is_off_bus(event) || event->fatal ||
 	       (xid_meaning(event->code).gravity == XID_HARDWARE && !event->non_fatal);
 }
 
 static char *describe(const struct logged *event)
 {
-	char *text = event->kind == LOGGED_XID    ? xasprintf("Xid %.0f (%s)", event->code,
-							      xid_meaning(event->code).meaning)
-		     : event->kind == LOGGED_SXID ? xasprintf("the fatal SXid %.0f of an NVSwitch", event->code)
-		     : event->kind == LOGGED_AER  ? xstrdup("an uncorrected PCIe error")
-						  : xstrdup("a GPU that has fallen off the bus");
+	char *text = event->kind == LOGGED_XID ? xasprintf("Xid %.0f (%s)", event->code,
+							   xid_meaning(event->code).meaning)
+		     : event->kind == LOGGED_SXID
+			     ? xasprintf("the fatal SXid %.0f of an NVSwitch", event->code)
+		     : event->kind == LOGGED_AER ? xstrdup("an uncorrected PCIe error")
+						 : xstrdup("a GPU that has fallen off the bus");
 
 	if (!event->gpu || event->kind == LOGGED_AER)
 		text_add(&text, " ", "at %s", event->pci);
@@ -69,7 +71,8 @@ void judge_kernel_log(const struct subject *subject, struct answer *answer)
 		autofree char *text = describe(first);
 
 		found_fault(answer, FAULT_MINOR, "the kernel's log has %s", text);
-		because(answer, CAUSE_EARLIER_FAULT, "%s%s", *others ? "it also has " : first->message, others);
+		because(answer, CAUSE_EARLIER_FAULT, "%s%s",
+			*others ? "it also has " : first->message, others);
 		answer->code = (uint64_t)first->code;
 	} else if (node->log_dropped) {
 		found_nothing(answer, "the kernel's log was not judged whole", CAUSE_NOT_TESTED,

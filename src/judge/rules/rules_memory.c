@@ -105,12 +105,12 @@ void judge_ecc(const struct subject *subject, struct answer *answer)
 		answer->inapplicable = "this GPU counts no ECC errors";
 	else if (errors == 0 && is_known(gpu, FACT_ECC_ON) && value_of(gpu, FACT_ECC_ON) == 0)
 		answer->inapplicable = "ECC is off";
-	found(answer, errors, "%g uncorrectable ECC error%s since the driver was loaded", errors,
+	found(answer, errors, "%.0f uncorrectable ECC error%s since the driver was loaded", errors,
 	      plural(errors));
 	if (failure)
 		because(answer, CAUSE_BAD_MEMORY, "%s", failure->reason);
 	else
-		because(answer, CAUSE_BAD_MEMORY, "NVML counted %g of them during the run",
+		because(answer, CAUSE_BAD_MEMORY, "NVML counted %.0f of them during the run",
 			value_of(gpu, FACT_NEW_ECC_ERRORS) + counted -
 				value_of(gpu, FACT_ECC_ERRORS));
 }

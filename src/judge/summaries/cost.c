@@ -42,7 +42,7 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-static const struct table model_table = {
+const struct table model_table = {
 	.name = "model",
 	.title = "Time = overhead + bytes in flight / limit",
 	.columns = columns,

@@ -17,7 +17,7 @@ static const struct column columns[] = {
 	{ 0 },
 };
 
-static const struct table table = {
+const struct table knee_table = {
 	.name = "knee",
 	.title = "Knees: the least in flight that gives 95% of a kernel's best",
 	.columns = columns,
@@ -80,7 +80,7 @@ static double needed_bytes(const json_t *report, const struct gpu_facts *gpu, co
 
 static void add_knee(json_t *report, const struct gpu_facts *gpu, struct knee knee)
 {
-	json_t *row = table_append(report_table(report, &table), knee.least->json);
+	json_t *row = table_append(report_table(report, &knee_table), knee.least->json);
 
 	put_number(row, "best_gbps", knee.best->traffic_gbps);
 	put_number(row, "vs_driver", knee.best->vs_driver);

@@ -17,7 +17,7 @@ static const struct column drift_columns[] = {
 	{ 0 },
 };
 
-static const struct table drift_table = {
+const struct table drift_table = {
 	.name = "drift",
 	.title = "Over the whole soak",
 	.columns = drift_columns,

@@ -20,7 +20,7 @@ static const struct column winner_columns[] = {
 	{ 0 },
 };
 
-static const struct table winner_table = {
+const struct table winner_table = {
 	.name = "winner",
 	.title = "The fastest method for each range of sizes",
 	.columns = winner_columns,
