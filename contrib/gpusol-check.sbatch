@@ -1,7 +1,7 @@
 #!/bin/bash
 # Checks every node of an allocation, and compares the results. Arguments go to "gpusol check":
 #
-#   sbatch --nodelist 'node[001-128]' --gpus-per-node 8 gpusol-check.sbatch --expect-gpus 8
+#   sbatch --nodelist 'node[001-128]' --gpus-per-node 8 gpusol-check.sbatch --spec hgx-h200.spec
 #
 # The job's exit status is that of "gpusol compare". It drains nothing. It leaves these in the
 # directory gpusol-JOBID:
@@ -10,8 +10,10 @@
 #   hosts          the nodes that should have sent one
 #   fleet.html     the comparison, which is also in fleet.json and the job's output
 #   bad-hosts      the nodes that fail, as a list for scontrol
-# A node has ten minutes, and the time of --duration. The job has the partition's default time limit;
-# if that is too short for the burn-in, the job ends at once, and asks for "sbatch --time".
+#   returns.csv    the cards and nodes to send back
+# A contract must be where all nodes can read it. A node has ten minutes, and the time of the
+# burn-in. The job has the partition's default time limit; if that is too short for the burn-in, the
+# job ends at once, and asks for "sbatch --time".
 #
 #SBATCH --job-name=gpusol
 #SBATCH --exclusive
@@ -23,14 +25,31 @@ results=gpusol-$SLURM_JOB_ID
 mkdir -p "$results"
 echo "$SLURM_JOB_NODELIST" >"$results/hosts"
 
-# In minutes, rounded up. gpusol takes any clear abbreviation of an option, and the last one counts.
-burn_in=$(awk -v words=" $*" 'BEGIN {
-	if (!sub(/.* --du[a-z]*[= ] */, "", words)) words = 0
-	unit = tolower(words)
+# gpusol takes any clear abbreviation of an option, and the last one counts.
+spec=
+duration=
+previous=
+for word; do
+	case $previous=$word in
+	*=--sp*=*) spec=${word#*=} ;;
+	*=--du*=*) duration=${word#*=} ;;
+	--sp*=*=* | --du*=*=*) ;;
+	--sp*) spec=$word ;;
+	--du*) duration=$word ;;
+	esac
+	previous=$word
+done
+
+# The longer of the option's and the contract's, in minutes, rounded up.
+burn_in=$({
+	echo "burn-in=$duration"
+	[ -z "$spec" ] || tr -cd '[:alnum:]=.#\n-' <"$spec"
+} | awk -F= 'tolower($1) ~ /^burn-?in$/ {
+	unit = tolower($2)
 	sub(/^[-+.0-9e]* */, "", unit)
-	seconds = words * (unit ~ /^m/ ? 60 : unit ~ /^h/ ? 3600 : unit ~ /^d/ ? 86400 : 1)
-	print (seconds > 0 ? int((seconds + 59) / 60) : 0)
-}')
+	seconds = $2 * (unit ~ /^m/ ? 60 : unit ~ /^h/ ? 3600 : unit ~ /^d/ ? 86400 : 1)
+	most = seconds > most ? seconds : most
+} END { print int((most + 59) / 60) }')
 end=$(SLURM_TIME_FORMAT=%s squeue --noheader --jobs "$SLURM_JOB_ID" --format %e) || true
 if [[ $end =~ ^[0-9]+$ ]] && ((burn_in && end < $(date +%s) + 60 * (burn_in + 2))); then
 	echo "the job would end before its burn-in: give sbatch --time=$((burn_in + 15))" >&2
@@ -45,6 +64,7 @@ srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per
 
 status=0
 "$gpusol" compare --expect-hosts "$results/hosts" --bad-hosts -o "$results/fleet.json" \
-	-o "$results/fleet.html" "$results/reports" >"$results/bad-hosts" || status=$?
+	-o "$results/fleet.html" --returns "$results/returns.csv" ${spec:+--spec "$spec"} \
+	"$results/reports" >"$results/bad-hosts" || status=$?
 "$gpusol" report "$results/fleet.json"
 exit $status

@@ -105,10 +105,6 @@ static void add_note(struct sheets *sheets, const json_t *note, char *text)
 	struct sheet *sheet = sheets_add(sheets, SHEET_RECORD, 2, text);
 
 	sheet->tone = note_is(note, NOTE_ERROR) ? TONE_BAD : row_tone(note);
-	if (get(note, "heading")) {
-		free(sheet->caption);
-		sheet->caption = xstrdup(get_text(note, "heading"));
-	}
 	json_each(line, get(note, "lines")) {
 		const char *label = get_text(line, "label");
 
@@ -137,9 +133,15 @@ void prose_add_notes(struct sheets *sheets, const json_t *report, enum note_kind
 
 		json_each(note, group)
 			of_gpus &= !isnan(get_number(note, "gpu"));
-		add_note(sheets, first_of(group),
-			 xasprintf("%s%s%s", of_gpus ? who : "", of_gpus ? ": " : "",
-				   get_text(first_of(group), "text")));
+
+		const json_t *note = first_of(group);
+		const char *text = get_text(note, get(note, "heading") ? "heading" : "text");
+
+		/* The heading of a finding says whose it is. */
+		of_gpus &= !get(note, "heading") ||
+			   (!get(note, "verdict") && strncmp(text, "GPU ", 4) != 0);
+		add_note(sheets, note,
+			 xasprintf("%s%s%s", of_gpus ? who : "", of_gpus ? ": " : "", text));
 	}
 }
 

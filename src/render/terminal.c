@@ -62,7 +62,7 @@ static void wrap(const struct canvas *canvas, const char *label, int indent, con
 
 static void print_record(const struct sheet *sheet, const struct canvas *canvas)
 {
-	size_t indent = 0;
+	size_t indent = sheet->caption ? 2 : 0;
 
 	for (size_t i = 0; i < sheet->count; i += 2) {
 		const char *label = sheet->fields[i].text;

@@ -179,7 +179,9 @@ static const struct {
 	{ "cluster=1;name=NVIDIA GB200;major=10;sms=152", ":", NULL, NULL, "no IMEX channel" },
 	{ "vgpu=1;licensed=0", ":", "fail", "fail", "without a licence" },
 	{ "vgpu=1", ":", "pass", "pass", "" },
-	{ "pinned_gbps=20", "iommu a0:00.0 DMA", "warn", "warn", "Cause: IOMMU" },
+	{ "pinned_gbps=20",
+	  "iommu a0:00.0 DMA; rm $d/*/numa_node; unset HWLOC_XMLFILE HWLOC_COMPONENTS", "warn",
+	  "warn", "Cause: IOMMU" },
 	{ "", "iommu a0:00.0 DMA; acs 92:00.0 35", "pass", "pass", "" },
 };
 

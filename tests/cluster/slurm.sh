@@ -172,6 +172,28 @@ submit --nodes 1 --gpus-per-node 2 --time 30 contrib/gpusol-check.sbatch --durat
 expect "a job that is too short for its burn-in says so" "$status $(cat "slurm-$job.out")" \
 	"2 *give sbatch --time=75"
 
+# A delivery, as docs/bring-up.md takes it: the contract, a bad card, its repair and the retest.
+printf 'gpus = 2\r\nmodel = H200\r\nburn-in = 1s\r\nlimit.copy = 4200 GB/s\r\n' >order.spec
+echo '1:wrong_sm=77' >node2.fake
+submit --nodes 3 --gpus-per-node 2 contrib/gpusol-check.sbatch --spec order.spec
+first=gpusol-$job
+expect "a bad card fails the delivery" "$status $(cat "$first/bad-hosts")" "1 node2"
+expect "it is to be sent back" "$(cat "$first/returns.csv")" "*card,node2,1,1650000000002,*SM 77*"
+expect "the page has the contract" "$(cat "$first/fleet.html")" "*The contract*4200 GB/s*"
+: >node2.fake
+submit --nodelist node2 --gpus-per-node 2 contrib/gpusol-check.sbatch --spec order.spec
+sign() {
+	gpusol compare --spec order.spec --expect-hosts "$first/hosts" -o signed.html "$@" \
+		"$first/reports" "gpusol-$job/reports" || true
+}
+expect "a retest alone clears nothing" "$(sign)" "Verdict: fail*"
+echo "1650000000002 $(date -u +%F)" >cleared
+expect "the cleared card passes with its retest" "$(sign --cleared cleared)" "Verdict: pass*"
+
+echo 'Burn-In = 2 h' >long.spec
+submit --nodes 1 --gpus-per-node 2 --time 30 contrib/gpusol-check.sbatch --spec=long.spec
+expect "the contract's burn-in counts too" "$status $(cat "slurm-$job.out")" "2 *--time=135"
+
 network node1 50
 network node2 50
 network node3 200

@@ -71,18 +71,17 @@ static void describe_health(const struct judgement *judgement, const struct gpu_
 	double share = found->tuned->pct_of_peak;
 
 	if (!isnan(share) && found->tuned->bytes < least_bytes)
-		say(text, "A verdict needs copies of %s or more.",
-		    format_rough_size(least_bytes).text);
+		say_line(text, "A verdict needs copies of %s or more.",
+			 format_rough_size(least_bytes).text);
 	if (cell->state != CELL_JUDGED || judgement->fleet.cards[gpu->card].verdict != VERDICT_PASS)
 		return;
-	say(text, cell->uncalibrated
-			  ? "That is plausible, but gpusol is not calibrated for this kind of GPU."
-			  : "That is what a healthy GPU of this kind delivers.");
+	say(text, cell->uncalibrated ? "That is plausible; this card has no profile."
+				     : "That is healthy.");
 	if (found->read->pct_of_peak > share && found->write->pct_of_peak > share)
-		say(text,
-		    "Reads alone reach %.1f%% and writes %.1f%%; a copy gets less because the "
-		    "memory must turn between the two.",
-		    found->read->pct_of_peak, found->write->pct_of_peak);
+		say_line(text,
+			 "Reads alone reach %.1f%% and writes %.1f%%; a copy makes the memory turn "
+			 "between the two.",
+			 found->read->pct_of_peak, found->write->pct_of_peak);
 }
 
 static bool is_far_behind(const struct row *slow, const struct row *fast)
@@ -97,14 +96,12 @@ static bool describe_slow_path(const char *what, const struct row *slow, const s
 	const struct row *fast = tuned->ok ? tuned : lib;
 
 	if (is_far_behind(slow, fast))
-		say(text,
-		    "%s gets only %.0f%% of what %s does: the driver is the limit there, not the "
-		    "GPU.",
-		    what, 100 * slow->traffic_gbps / fast->traffic_gbps, fast->method);
+		say_line(text, "%s gets only %.0f%% of a kernel's rate.", what,
+			 100 * slow->traffic_gbps / fast->traffic_gbps);
 	if (is_far_behind(slow, lib))
-		say(text, "Call %s of libgpusol instead, which is %.2f times as fast.",
-		    lib->row_bytes > 0 ? "gpusol_copy_2d()" : "gpusol_copy()",
-		    lib->traffic_gbps / slow->traffic_gbps);
+		say_line(text, "Call %s of libgpusol instead, which is %.2f times as fast.",
+			 lib->row_bytes > 0 ? "gpusol_copy_2d()" : "gpusol_copy()",
+			 lib->traffic_gbps / slow->traffic_gbps);
 	return is_far_behind(slow, tuned);
 }
 
@@ -119,8 +116,8 @@ static void describe_slow_paths(const struct copies *found, char **text)
 	slow |= describe_slow_path("With the source off by a byte, cuMemcpyDtoDAsync",
 				   found->odd_driver, found->odd_tuned, found->odd_lib, text);
 	if (slow && !found->lib->ok)
-		say(text, "A program can call gpusol_copy() of libgpusol instead; --method "
-			  "driver,lib measures that.");
+		say_line(text, "The driver is the limit there. A program can call gpusol_copy(); "
+			       "--method lib measures that.");
 }
 
 void copy_summarise(json_t *report, const struct judgement *judgement)

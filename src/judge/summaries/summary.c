@@ -2,8 +2,13 @@
 
 void publish(char **text, json_t *report, double gpu)
 {
-	if (*text)
-		report_note(report, report_gpu(report, gpu), NOTE_SUMMARY, "%s", *text);
+	char *rest = *text;
+	json_t *note = rest ? report_note(report, report_gpu(report, gpu), NOTE_SUMMARY, "%s",
+					  strsep(&rest, "\n"))
+			    : NULL;
+
+	while (rest)
+		note_add_line(note, NULL, "%s", strsep(&rest, "\n"));
 	free(*text);
 	*text = NULL;
 }

@@ -8,6 +8,9 @@
 #define each_gpu(gpu, judgement)                                                                   \
 	array_each(gpu, (judgement)->fleet.runs[0]->gpus, (judgement)->fleet.runs[0]->count)
 
+/* Like say(), on a line of its own. */
+#define say_line(text, ...) text_add(text, "\n", __VA_ARGS__)
+
 /* Makes a note of the text, unless that is NULL, and leaves it NULL. `gpu` is NAN for none. */
 void publish(char **text, json_t *report, double gpu);
 
