@@ -19,3 +19,4 @@ READ(read1, 1, 1)
 READ(read16x2, 16, 2)
 READ(read16x4, 16, 4)
 m4_include(`chase.m4')m4_dnl
+m4_include(`summands.m4')m4_dnl

@@ -6,6 +6,7 @@
 #include "experiments/health/check.h"
 #include "judge/findings/check.h"
 #include "judge/rules/limits.h"
+#include "run/groups.h"
 
 struct check_settings {
 	struct check_plan plan;
@@ -210,6 +211,7 @@ const struct command command_check = {
 	.release = release,
 	.experiment = &check_experiment,
 	.admits = admits,
+	.conduct = groups_conduct_check,
 	.conclude = check_number_attempts,
 	.run = run,
 };

@@ -5,11 +5,11 @@
 #include "cli/collect.h"
 #include "experiments/sweep/net.h"
 #include "judge/summaries/summaries.h"
+#include "run/meeting.h"
 #include "run/pairing.h"
 
 /* Enough in flight for any port, and little enough that TCP takes seconds. */
 #define USUAL_BATCH_BYTES (64 * MIB)
-#define SPACES " \t\r\n"
 
 static int read_method(const struct given *item)
 {
@@ -38,23 +38,6 @@ static int read_memory(const struct given *given)
 	return reject(given, "'%s' is none of: gpu host", given->text);
 }
 
-/* White space around it is what a file or a paste leaves, and no part of it. */
-static char *read_secret(void)
-{
-	const char *text = getenv("GPUSOL_SECRET");
-
-	text = text ? text + strspn(text, SPACES) : "";
-
-	size_t length = strlen(text);
-
-	while (length && strchr(SPACES, text[length - 1]))
-		length--;
-	if (!length)
-		usage_error("set GPUSOL_SECRET to the same secret on both sides, such as what "
-			    "'openssl rand -hex 16' prints");
-	return allocated(strndup(text, length));
-}
-
 static void find_peers(struct net_settings *settings)
 {
 	struct error err = { 0 };
@@ -76,7 +59,7 @@ static void find_peers(struct net_settings *settings)
 
 	if (!count)
 		usage_error("net needs --listen HOST:PORT or --connect HOST:PORT, or to be started "
-			    "by srun");
+			    "by srun on two nodes or more");
 	settings->address = ranks_address(&settings->ranks, settings->ranks.own);
 	settings->rounds = settings->rounds ? MIN(settings->rounds, rounds_possible(count))
 					    : rounds_needed(count);
@@ -98,7 +81,9 @@ static void finish(struct request *request)
 	if (sweep_complete_plan(plan, USUAL_BATCH_BYTES, &err) < 0)
 		usage_error("%s", err.text);
 	find_peers(settings);
-	settings->secret = read_secret();
+	settings->secret = meeting_secret(&err);
+	if (!settings->secret)
+		usage_error("%s", err.text);
 }
 
 #define OWN(member) SETTING(net_settings, member)

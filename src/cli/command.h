@@ -68,6 +68,7 @@ extern const struct command command_host;
 extern const struct command command_peer;
 extern const struct command command_sweep;
 extern const struct command command_net;
+extern const struct command command_collective;
 extern const struct command command_explain;
 extern const struct command command_streams;
 extern const struct command command_memory;

@@ -93,6 +93,16 @@
 	X(cuIpcGetMemHandle, , 4010, REQUIRED, (CUipcMemHandle *, CUdeviceptr)) \
 	X(cuIpcOpenMemHandle, _v2, 11000, REQUIRED, (CUdeviceptr *, CUipcMemHandle, unsigned)) \
 	X(cuIpcCloseMemHandle, , 4010, REQUIRED, (CUdeviceptr)) \
+	X(cuMemCreate, , 10020, REQUIRED, \
+	  (CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *, unsigned long long)) \
+	X(cuMulticastGetGranularity, , 12010, OPTIONAL, \
+	  (size_t *, const CUmulticastObjectProp *, CUmulticastGranularity_flags)) \
+	X(cuMulticastCreate, , 12010, OPTIONAL, \
+	  (CUmemGenericAllocationHandle *, const CUmulticastObjectProp *)) \
+	X(cuMulticastAddDevice, , 12010, OPTIONAL, (CUmemGenericAllocationHandle, CUdevice)) \
+	X(cuMulticastBindMem, , 12010, OPTIONAL, \
+	  (CUmemGenericAllocationHandle, size_t, CUmemGenericAllocationHandle, size_t, size_t, \
+	   unsigned long long)) \
 	X(cuGraphExecUpdate, _v2, 12000, OPTIONAL, \
 	  (CUgraphExec, CUgraph, CUgraphExecUpdateResultInfo *)) \
 	X(cuMemcpyBatchAsync, , 12080, OPTIONAL, \
@@ -158,6 +168,11 @@
 	X(CU_MEMHOSTREGISTER_PORTABLE, 1) \
 	X(CU_MEMHOSTREGISTER_DEVICEMAP, 2) \
 	X(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 4) \
+	X(CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED, 132) \
+	X(CU_MULTICAST_GRANULARITY_MINIMUM, 0) \
+	X(CU_MEM_ALLOCATION_TYPE_PINNED, 1) \
+	X(CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 1) \
+	X(CU_MEM_LOCATION_TYPE_DEVICE, 1) \
 	X(CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS, 1) \
 	X(CU_MEMCPY_SRC_ACCESS_ORDER_STREAM, 1)
 

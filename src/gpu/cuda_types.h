@@ -65,12 +65,29 @@ typedef struct {
 	size_t dstPitch, WidthInBytes, Height;
 } CUDA_MEMCPY2D;
 
+typedef int CUmulticastGranularity_flags;
+typedef unsigned long long CUmemGenericAllocationHandle;
+
+typedef struct {
+	unsigned numDevices;
+	size_t size;
+	unsigned long long handleTypes, flags;
+} CUmulticastObjectProp;
+
+typedef struct {
+	int type, requestedHandleTypes;
+	int location[2]; /* its kind, and which of them */
+	void *win32HandleMetaData;
+	unsigned char allocFlags[8];
+} CUmemAllocationProp;
+
 #define CUDA_ENUMERATOR(name, value) name = (value),
 enum {
 	CUDA_CONSTANTS(CUDA_ENUMERATOR)
 };
 
 _Static_assert(sizeof(CUipcMemHandle) == 64 && sizeof(CUDA_MEMCPY2D) == 128 &&
-		       sizeof(CUmemcpyAttributes) == 24 &&
+		       sizeof(CUmemcpyAttributes) == 24 && sizeof(CUmulticastObjectProp) == 32 &&
+		       sizeof(CUmemAllocationProp) == 32 &&
 		       sizeof(CUgraphExecUpdateResultInfo) == 24,
 	       "layout");

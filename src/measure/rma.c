@@ -15,6 +15,7 @@
 /* Under RDMA a target has nothing to do. After so long without work, it naps between turns. */
 #define ALERT_SECONDS 0.01
 #define NAP_NANOSECONDS 50000
+#define TOUCH_BYTES 8
 
 void rma_card_free(struct rma_card *card)
 {
@@ -38,6 +39,23 @@ static int require_cuda(const struct rma *rma, struct error *err)
 		ucx_version().text, getenv("UCX_TLS") ? ", or UCX_TLS leaves out cuda_copy" : "");
 }
 
+/*
+ * As NCCL does. By itself UCX puts over one port, and relaxes the order of PCIe writes only on
+ * AMD's CPUs. It warns of a setting that no transport reads, so these are only for RDMA ports:
+ * "mlx5_0:1".
+ */
+static void tune_for_rdma(void)
+{
+	unsigned ports = 0;
+
+	for (const char *at = getenv("UCX_NET_DEVICES"); at && *at; at++)
+		ports += *at == ':';
+	if (!ports)
+		return;
+	setenv("UCX_MAX_RMA_RAILS", short_text("%u", ports).text, 0);
+	setenv("UCX_IB_PCI_RELAXED_ORDERING", "on", 0);
+}
+
 int rma_open(struct rma *rma, unsigned lanes, struct error *err)
 {
 	const ucp_params_t wishes = {
@@ -48,6 +66,7 @@ int rma_open(struct rma *rma, unsigned lanes, struct error *err)
 	const ucp_worker_params_t worker = { .field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
 					     .thread_mode = UCS_THREAD_MODE_SERIALIZED };
 
+	tune_for_rdma();
 	if (ucx_open(err) < 0 ||
 	    UCX(err, ucp_init_version(API_MAJOR, API_MINOR, &wishes, NULL, &rma->context)) < 0 ||
 	    (rma->on_gpu && require_cuda(rma, err) < 0))
@@ -171,6 +190,24 @@ static int await(const struct rma *rma, const struct rma_lane *lane, void *resul
 	}
 	ucx.ucp_request_free(result);
 	return ucx_check(status, call, err);
+}
+
+int rma_touch(const struct rma *rma, CUdeviceptr own, CUdeviceptr lent, struct error *err)
+{
+	static const ucp_request_param_t plain;
+	const ucp_request_param_t pooled = { .op_attr_mask = UCP_OP_ATTR_FIELD_MEMH,
+					     .memh = rma->pool };
+	void *word = address_pointer(own);
+
+	array_each(lane, rma->lanes, rma->lane_count)
+		if (await(rma, lane,
+			  ucx.ucp_get_nbx(lane->endpoint, word, TOUCH_BYTES, lent, lane->key,
+					  &pooled),
+			  "ucp_get_nbx", err) < 0 ||
+		    await(rma, lane, ucx.ucp_ep_flush_nbx(lane->endpoint, &plain),
+			  "ucp_ep_flush_nbx", err) < 0)
+			return -1;
+	return 0;
 }
 
 void rma_close(struct rma *rma)

@@ -54,6 +54,9 @@ void rma_serve(const struct rma *rma);
 /* The initiator's side. A transfer by these methods needs its `rma`. */
 int rma_connect(struct rma *rma, const struct rma_card *card, struct error *err);
 
+/* UCX connects when it first has to. A get on every lane makes it do so, in both directions. */
+int rma_touch(const struct rma *rma, CUdeviceptr own, CUdeviceptr lent, struct error *err);
+
 extern const struct method method_put;
 extern const struct method method_get;
 

@@ -18,6 +18,7 @@
  *   event    table, row       something that happened, apart from any case
  *   remark   text
  *   turn, yield, barrier      see job.h; the parent answers "go" to turn and barrier
+ *   reply    status           has done an order; see experiments/links/rank.h
  *   end      status, usage    has finished, or has failed outside a case
  *   ruined                    the last case ruined the context; a new worker can go on
  *

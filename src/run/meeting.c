@@ -8,10 +8,11 @@
 
 #define TICK_MILLISECONDS 5
 #define RETRY_SECONDS 0.1
+#define SPACES " \t\r\n"
 
 struct wait {
 	const struct meeting *meeting;
-	double began;
+	double due;
 };
 
 static int tick(const struct meeting *meeting, struct pollfd *watched, struct error *err)
@@ -32,17 +33,17 @@ static int await_event(void *context, int fd, short events, struct error *err)
 
 	while (!(ready = tick(wait->meeting, &(struct pollfd){ .fd = fd, .events = events },
 			      err)) ||
-	       clock_awake() - wait->began > timeout)
-		if (clock_awake() - wait->began > timeout)
+	       clock_awake() > wait->due)
+		if (clock_awake() > wait->due)
 			return fail(err, STATUS_TIMEOUT, "no answer from %s for %.3g s",
 				    address_format(wait->meeting->address).text, timeout);
 	return ready < 0 ? -1 : 0;
 }
 
-/* Waits for the end of the handshake or, after that, for a message. */
-static int hear(const struct meeting *meeting, struct connection *call, struct error *err)
+int meeting_hear(const struct meeting *meeting, struct connection *call, double due,
+		 struct error *err)
 {
-	struct wait wait = { .meeting = meeting, .began = clock_awake() };
+	struct wait wait = { .meeting = meeting, .due = due };
 	const bool was_open = call->wire.stage == WIRE_OPEN;
 	struct error flaw = { 0 };
 
@@ -58,11 +59,17 @@ static int hear(const struct meeting *meeting, struct connection *call, struct e
 	return 0;
 }
 
+static int hear(const struct meeting *meeting, struct connection *call, struct error *err)
+{
+	return meeting_hear(meeting, call, clock_awake() + meeting->supervision->timeout, err);
+}
+
 /* One try. It is no failure to find nobody there before the peer is due: the message is NULL. */
 static int knock(struct meeting *meeting, const json_t *request, struct connection *call,
 		 struct error *err)
 {
-	struct wait wait = { .meeting = meeting, .began = clock_awake() };
+	struct wait wait = { .meeting = meeting,
+			     .due = clock_awake() + meeting->supervision->timeout };
 	const struct address_text peer = address_format(meeting->address);
 	struct error refusal = { 0 };
 	int fd = tcp_connect(meeting->address, await_event, &wait, &refusal);
@@ -128,4 +135,40 @@ int meeting_await(struct meeting *meeting, struct connection *call, struct error
 		asked = clock_awake();
 	}
 	return 0;
+}
+
+int meeting_follow(struct meeting *meeting, struct connection *call, struct error *err)
+{
+	scoped(connection_close) struct connection probe = { .wire = WIRE_CLOSED };
+
+	meeting->due = 0;
+	for (;;) {
+		struct error silence = { 0 };
+
+		if (hear(meeting, call, &silence) == 0)
+			return 0;
+		if (silence.status != STATUS_TIMEOUT)
+			return fail_as(err, &silence, "%s", silence.text);
+		/* A peer that has just finished has left its last message. */
+		if (knock(meeting, NULL, &probe, &(struct error){ 0 }) < 0)
+			return meeting_hear(meeting, call, clock_awake() + RETRY_SECONDS, err);
+	}
+}
+
+/* White space around it is what a file or a paste leaves, and no part of it. */
+char *meeting_secret(struct error *err)
+{
+	const char *text = getenv("GPUSOL_SECRET");
+
+	text = text ? text + strspn(text, SPACES) : "";
+
+	size_t length = strlen(text);
+
+	while (length && strchr(SPACES, text[length - 1]))
+		length--;
+	if (!length)
+		error_set(err, STATUS_USAGE,
+			  "set GPUSOL_SECRET to the same secret on both sides, such as what "
+			  "'openssl rand -hex 16' prints");
+	return length ? allocated(strndup(text, length)) : NULL;
 }

@@ -24,3 +24,13 @@ int meeting_call(struct meeting *meeting, json_t *request, struct connection *ca
 
 /* The other side of that. The call's message is the request. */
 int meeting_await(struct meeting *meeting, struct connection *call, struct error *err);
+
+/* Waits for the end of the handshake or, after that, for a message. `due` is by clock_awake(). */
+int meeting_hear(const struct meeting *meeting, struct connection *call, double due,
+		 struct error *err);
+
+/* Waits for a message for as long as the peer's listener answers. */
+int meeting_follow(struct meeting *meeting, struct connection *call, struct error *err);
+
+/* GPUSOL_SECRET, which the caller frees. Without one it gives NULL, and STATUS_USAGE. */
+char *meeting_secret(struct error *err);

@@ -56,6 +56,11 @@ static void record_failure(struct member *member, const struct error *failure)
 {
 	const struct supervision *supervision = member->supervision;
 
+	if (supervision->gives_orders) {
+		put(member->task, "reply", json_object());
+		row_set_outcome(get(member->task, "reply"), failure);
+		return;
+	}
 	if ((!supervision->table && !member->open_case) || failure->status == STATUS_USAGE) {
 		error_pass(supervision->err, failure, "%s", failure->text);
 		return;
@@ -260,6 +265,12 @@ static void on_barrier(struct member *member, json_t *message)
 	member->barrier = get_integer(message, "number");
 }
 
+static void on_reply(struct member *member, json_t *message)
+{
+	member->state = MEMBER_AT_BARRIER;
+	put(member->task, "reply", json_incref(message));
+}
+
 static void on_end(struct member *member, json_t *message)
 {
 	struct error outcome = row_outcome(message);
@@ -313,6 +324,8 @@ static void on_message(struct member *member, const char *type, json_t *message)
 		member->has_turn = false;
 	else if (!strcmp(type, "barrier"))
 		on_barrier(member, message);
+	else if (!strcmp(type, "reply"))
+		on_reply(member, message);
 	else if (!strcmp(type, "end"))
 		on_end(member, message);
 	else if (!strcmp(type, "ruined"))

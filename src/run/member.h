@@ -10,7 +10,8 @@ struct supervision {
 	double timeout;
 	double deadline; /* of the whole run, by clock_awake(); INFINITY for none */
 	bool confirms_hangs;
-	bool single_use; /* no other worker can go on with a task */
+	bool single_use;   /* no other worker can go on with a task */
+	bool gives_orders; /* by workers_ask(): a failure is the task's "reply", and no row */
 	json_t *report;
 	/* For failures outside a case. NULL while the GPUs are listed: they then fail the run. */
 	const char *table;

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "experiments/sweep/net.h"
 #include "experiments/sweep/net_ports.h"
 #include "run/meeting.h"
@@ -37,11 +38,13 @@ static bool chooses_devices(void)
 }
 
 /* Takes over the task. */
-static void add_end(struct pairing *pairing, json_t *task, const json_t *port)
+static void add_end(struct pairing *pairing, json_t *task, const json_t *ports)
 {
-	autofree char *nic = json_is_object(port) && chooses_devices() ? net_port_name(port) : NULL;
+	autofree char *nic = NULL;
 	json_t *row = json_object();
 
+	json_each(port, chooses_devices() ? ports : NULL)
+		text_take(&nic, ",", net_port_name(port));
 	put_number(row, "gpu", get_number(task, "gpu"));
 	put_text(row, "path", path_net.name);
 	put_text(row, "memory", pairing->setup->plan->host_only ? "host" : "gpu");
@@ -55,7 +58,7 @@ static void find_ends(struct pairing *pairing)
 	const struct setup *setup = pairing->setup;
 	json_t *report = pairing->supervision.report;
 	json_auto_t *ports = setup->plan->host_only ? net_active_ports(report)
-						    : net_nearest_ports(report, setup->machine);
+						    : net_rails(report, setup->machine);
 
 	json_each(task, setup->tasks)
 		add_end(pairing, json_incref(task), json_array_get(ports, task_index));
@@ -64,8 +67,11 @@ static void find_ends(struct pairing *pairing)
 	if (!json_array_size(ports) || !chooses_devices())
 		add_end(pairing, run_host_task(setup, ""), NULL);
 	else
-		json_each(port, ports)
-			add_end(pairing, run_host_task(setup, get_text(port, "pci")), port);
+		json_each(port, ports) {
+			json_auto_t *alone = json_pack("[O]", port);
+
+			add_end(pairing, run_host_task(setup, get_text(port, "pci")), alone);
+		}
 }
 
 /* So that a missing UCX is known at once, and not when a peer has come. */

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/hostlist.h"
@@ -24,6 +25,7 @@ static int read_number(const char *name, uint64_t *number, struct error *err)
 int ranks_read(struct ranks *ranks, unsigned first_port, struct error *err)
 {
 	const char *nodes = getenv("SLURM_STEP_NODELIST");
+	const char *step_tasks = getenv("SLURM_STEP_NUM_TASKS");
 	struct error flaw = { 0 };
 	uint64_t tasks;
 	uint64_t node;
@@ -34,21 +36,47 @@ int ranks_read(struct ranks *ranks, unsigned first_port, struct error *err)
 		return 0;
 	if (hostlist_expand(nodes, &ranks->hosts, &flaw) < 0)
 		return fail(err, STATUS_USAGE, "SLURM_STEP_NODELIST: %s", flaw.text);
+	if (ranks->hosts.count == 1 && (!step_tasks || !strcmp(step_tasks, "1"))) {
+		list_free(&ranks->hosts);
+		return 0;
+	}
 	if (read_number("SLURM_NTASKS", &tasks, err) < 0 ||
 	    read_number("SLURM_NODEID", &node, err) < 0 ||
 	    read_number("SLURM_JOB_ID", &job, err) < 0 ||
 	    read_number("SLURM_STEP_ID", &step, err) < 0)
 		return -1;
 	if (tasks != ranks->hosts.count || tasks < 2 || node >= tasks)
-		return fail(
-			err, STATUS_USAGE,
-			"under srun, net needs two nodes or more and --ntasks-per-node=1, as one "
-			"task tests all the GPUs of its node; or give --listen or --connect");
+		return fail(err, STATUS_USAGE,
+			    "give srun --ntasks-per-node=1, as one task tests all the GPUs of its "
+			    "node");
 	ranks->own = (unsigned)node;
 	ranks->first_port =
 		first_port ? first_port
 			   : LOWEST_PORT + (unsigned)((job * 7 + step) * RANK_PORTS % PORT_CHOICES);
 	return 0;
+}
+
+int ranks_find(struct ranks *ranks, const char *name, struct error *err)
+{
+	char machine[HOST_NAME_MAX + 1] = "";
+	size_t found = 0;
+
+	gethostname(machine, HOST_NAME_MAX);
+	name = name ? name : machine;
+	for (unsigned i = 0; i < ranks->hosts.count; i++) {
+		const size_t length = strlen(ranks->hosts.items[i]);
+
+		if (!strncmp(name, ranks->hosts.items[i], length) && strchr(".", name[length])) {
+			ranks->own = i;
+			found++;
+		}
+	}
+	ranks->first_port = ranks->first_port ? ranks->first_port : LOWEST_PORT;
+	if (found == 1)
+		return 0;
+	return fail(err, STATUS_USAGE,
+		    "--hosts must name this node, %s, once; --host-name gives it another name",
+		    name);
 }
 
 struct address ranks_address(const struct ranks *ranks, unsigned rank)

@@ -182,11 +182,11 @@ static void add_tables(json_t *report, const struct experiment *experiment)
 		json_array_append_new(get(report, "gathered"), json_string("xids_watched"));
 }
 
-static int run_side_by_side(const struct experiment *experiment, const struct setup *setup)
+int run_side_by_side(const struct setup *setup)
 {
 	int result = workers_run(setup->supervision, setup->tasks, setup->progress);
 
-	for (const struct table *const *table = experiment->tables; *table; table++)
+	for (const struct table *const *table = setup->experiment->tables; *table; table++)
 		group_rows(setup->supervision->report, (*table)->name);
 	return result;
 }
@@ -197,7 +197,8 @@ static int run(const struct experiment *experiment, admission_fn *admits, conduc
 	scoped(machine_free) struct machine machine = { 0 };
 	json_auto_t *tasks = json_array();
 	json_t *report = supervision.report;
-	const struct setup setup = { .plan = plan,
+	const struct setup setup = { .experiment = experiment,
+				     .plan = plan,
 				     .machine = &machine,
 				     .supervision = &supervision,
 				     .tasks = tasks,
@@ -218,7 +219,7 @@ static int run(const struct experiment *experiment, admission_fn *admits, conduc
 		return 0;
 	supervision.table = experiment->tables[0]->name;
 	supervision.confirms_hangs = experiment->confirms_hangs;
-	if ((conduct ? conduct(&setup) : run_side_by_side(experiment, &setup)) < 0)
+	if ((conduct ? conduct : run_side_by_side)(&setup) < 0)
 		return -1;
 	return read_ports_again(&setup);
 }

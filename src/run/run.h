@@ -8,6 +8,7 @@
 typedef bool admission_fn(json_t *gpu, const struct plan *plan);
 
 struct setup {
+	const struct experiment *experiment;
 	const struct plan *plan;
 	const struct machine *machine;
 	const struct supervision *supervision;
@@ -17,6 +18,9 @@ struct setup {
 
 /* Starts the workers, where they do not just run side by side. Fails with the supervision. */
 typedef int conduct_fn(const struct setup *setup);
+
+/* What a command without a conduct of its own gets. */
+conduct_fn run_side_by_side;
 
 /* The task of a worker that has no GPU, and is placed beside the device at that address. */
 json_t *run_host_task(const struct setup *setup, const char *pci);

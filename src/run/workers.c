@@ -13,12 +13,8 @@
 #define LEAST_PATIENCE_SECONDS 1.0
 /* A worker that never pauses must not hold off an interrupt. */
 #define CATCH_UP_SECONDS 1.0
-
-struct workers {
-	const struct supervision *supervision;
-	struct member *members;
-	size_t count;
-};
+/* For the other workers to say how a failure looks to them. */
+#define WITNESS_SECONDS 1.0
 
 static sigset_t workers_signals(void)
 {
@@ -154,6 +150,8 @@ static double patience(const struct workers *workers, const struct member *membe
 	for (size_t i = 0; i < workers->count; i++)
 		awaited |= workers->members[i].state == MEMBER_AT_BARRIER ||
 			   workers->members[i].state == MEMBER_WANTS_TURN;
+	if (supervision->gives_orders)
+		return INFINITY;
 	if (!awaited)
 		return supervision->timeout;
 	return fmin(supervision->timeout,
@@ -223,22 +221,82 @@ static void show_progress(const struct workers *workers, progress_fn *progress)
 	progress(done / (double)workers->count, step);
 }
 
-int workers_run(const struct supervision *supervision, const json_t *tasks, progress_fn *progress)
+struct workers workers_start(const struct supervision *supervision, const json_t *tasks)
 {
-	autofree struct member *members = xcalloc(json_array_size(tasks), sizeof(*members));
 	struct workers workers = { .supervision = supervision,
-				   .members = members,
+				   .members =
+					   xcalloc(json_array_size(tasks), sizeof(struct member)),
 				   .count = json_array_size(tasks) };
 
 	json_each(task, tasks) {
-		members[task_index] = (struct member){ .supervision = supervision, .task = task };
-		member_start(&members[task_index]);
+		workers.members[task_index] =
+			(struct member){ .supervision = supervision, .task = task };
+		member_start(&workers.members[task_index]);
 	}
+	return workers;
+}
+
+void workers_stop(struct workers *workers)
+{
+	members_dismiss(workers->members, workers->count);
+	free(workers->members);
+	*workers = (struct workers){ 0 };
+}
+
+int workers_run(const struct supervision *supervision, const json_t *tasks, progress_fn *progress)
+{
+	scoped(workers_stop) struct workers workers = workers_start(supervision, tasks);
+
 	while (is_active(&workers)) {
 		show_progress(&workers, progress);
 		wait_and_act(&workers);
 		release_waiters(&workers);
 	}
-	members_dismiss(members, workers.count);
 	return supervision->err->status == STATUS_OK ? 0 : -1;
+}
+
+/* Whether any is still at its order. A death brings `due` forward. */
+static bool is_obeying(const struct workers *workers, double *due)
+{
+	bool working = false;
+
+	array_each(member, workers->members, workers->count) {
+		working |= member->state == MEMBER_WORKING;
+		if (member->state == MEMBER_ENDED && get(member->task, "reply"))
+			*due = fmin(*due, clock_awake() + WITNESS_SECONDS);
+	}
+	return working && is_active(workers) && clock_awake() < *due;
+}
+
+/* None is killed while the others are listened to, since they would then fail too. */
+json_t *workers_ask(struct workers *workers, json_t *order, progress_fn *progress)
+{
+	const double timeout = workers->supervision->timeout;
+	const double given = clock_awake();
+	double due = given + timeout + WITNESS_SECONDS;
+	json_t *replies = json_array();
+
+	array_each(member, workers->members, workers->count)
+		if (member->state != MEMBER_ENDED)
+			member_release(member, json_incref(order));
+	while (is_obeying(workers, &due)) {
+		show_progress(workers, progress);
+		wait_and_act(workers);
+	}
+
+	const bool is_late = clock_awake() >= given + timeout;
+
+	array_each(member, workers->members, workers->count) {
+		if (member->state == MEMBER_WORKING && is_late)
+			member_expire(member, timeout);
+
+		json_t *reply = get(member->task, "reply");
+
+		if (!reply)
+			continue;
+		json_object_set(reply, "gpu", get(member->task, "gpu"));
+		json_array_append(replies, reply);
+		json_object_del(member->task, "reply");
+	}
+	return replies;
 }

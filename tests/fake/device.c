@@ -39,8 +39,17 @@ struct setting fake_pci(int gpu)
 	return fake_text(gpu, "pci", usual);
 }
 
+/* It takes Hopper or later, and a switch. The key `multicast` overrules that. */
+static bool offers_multicast(int gpu)
+{
+	return fake_number(gpu, "major", 9) >= 9 && fake_number(gpu, "nvlinks", 18) != 0 &&
+	       !*fake_text(gpu, "nvlink_peers", "").text;
+}
+
 int fake_attribute(int gpu, CUdevice_attribute attribute)
 {
+	if (attribute == CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED)
+		return (int)fake_number(gpu, "multicast", offers_multicast(gpu));
 	for (size_t i = 0; i < sizeof(attributes) / sizeof(attributes[0]); i++)
 		if (attributes[i].attribute == attribute)
 			return (int)fake_number(gpu, attributes[i].key, attributes[i].usual);

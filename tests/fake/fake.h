@@ -149,6 +149,11 @@ double fake_link_rate(const struct work *work);
  * rate. */
 double fake_cells(const struct work *work);
 
+/* nccl.c */
+
+/* Takes this rank's part in the collective that is queued, if any, as far as the others allow. */
+bool fake_collective_is_done(void);
+
 /* stream.c */
 
 /* Performs the work on a stream, or records it there if the stream is capturing. */

@@ -32,6 +32,7 @@ static const char keys[] =
 	" uplink uplink_gbps used utilization uuid vbios wake_us winner winner_threads"
 	" compute_mode confidential ecc_corrected fabric fabric_status memory_temperature"
 	" nvlink_errors power_limit recovery remapped_rows retired_pages serial spent_banks xid"
+	" allreduce_gbps multicast nccl nccl_hang nccl_net nccl_stall nccl_wrong"
 	" channel_repair sram_exceeded tpc_repair unrepairable"
 	" compute_speed gap_write reached_sms slow_sm wrong_alike wrong_run wrong_sm ";
 

@@ -226,7 +226,7 @@ CUresult cuStreamSynchronize(CUstream stream)
 
 CUresult cuStreamQuery(CUstream stream)
 {
-	return cuStreamSynchronize(stream);
+	return fake_collective_is_done() ? cuStreamSynchronize(stream) : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags)

@@ -18,5 +18,6 @@ CUDA_CONSTANTS(SAME_VALUE)
 _Static_assert(sizeof(CUuuid) == 16 && sizeof(CUDA_MEMCPY2D) == 128 &&
 		       sizeof(CUipcMemHandle) == 64 && sizeof(CUmemcpyAttributes) == 24 &&
 		       sizeof(CUgraphExecUpdateResultInfo) == 24 && sizeof(CUdeviceptr) == 8 &&
+		       sizeof(CUmulticastObjectProp) == 32 && sizeof(CUmemAllocationProp) == 32 &&
 		       sizeof(CUresult) == sizeof(int),
 	       "layout");

@@ -18,6 +18,7 @@
 #include "experiments/health/stage.h"
 #include "experiments/links/host.h"
 #include "experiments/links/peer.h"
+#include "experiments/links/rank.h"
 
 #define DEVICE_CASES 9
 #define PAUSE_MICROSECONDS 300000
@@ -153,6 +154,8 @@ static int measure(struct job *job, struct error *err)
 	bool peers = !plan->quick && job->gpus.count > 1;
 	struct winners winners = { 0 };
 
+	if (job_is_rank(job))
+		return rank_serve(job, err);
 	job_expect(job, 3 + 2 * DEVICE_CASES + peers +
 				(plan->quick ? 0
 					     : memory_cases(job, region_bytes) +
@@ -215,7 +218,8 @@ void check_number_attempts(json_t *report)
 const struct experiment check_experiment = {
 	.tables = (const struct table *const[]){ &health_table, &copy_table, &memory_table,
 						 &compute_table, &burn_in_table, &xids_table,
-						 HOST_TABLES, PEER_TABLES, NULL },
+						 HOST_TABLES, PEER_TABLES, &collective_table,
+						 &multicast_table, NULL },
 	.measure = measure,
 	.confirms_hangs = true,
 	.prepare = health_watch_xids,

@@ -108,6 +108,8 @@ static int serve(struct lender *lender, const json_t *request, json_t *answer, s
 			return -1;
 		return lender->share(&lender->pool, answer, err);
 	}
+	if (has_text(request, "type", "seal") && lender->seal)
+		return lender->seal(request, answer, err);
 	return has_text(request, "type", "bye") ? 0 : take_step(&lender->pool, request, err);
 }
 

@@ -4,6 +4,7 @@
  *
  *   open                  room   gets ready, and says how much it can lend
  *   lend    bytes                allocates the pool, and adds the path's way to reach it
+ *   seal                         the borrower has connected, and nobody else may
  *   load, poison, check          with bytes and position: a step of verify.h, at the pool's start
  *   bye                          shows that the lender is alive
  */
@@ -33,6 +34,7 @@ struct lender {
 	struct gpu *gpu;
 	int (*open)(const json_t *request, json_t *answer, struct error *err);
 	int (*share)(const struct buffer *pool, json_t *answer, struct error *err);
+	int (*seal)(const json_t *request, json_t *answer, struct error *err); /* may be absent */
 	bool lends_once; /* a pool that was shared cannot be taken back */
 	bool is_open;
 	uint64_t room;

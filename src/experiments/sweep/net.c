@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "experiments/sweep/lending.h"
+#include "process/seal.h"
 #include "process/wire.h"
 #include "report/columns.h"
 #include "topo/sysfs.h"
@@ -98,6 +99,21 @@ static int reach(struct pools *pools, uint64_t *room, struct error *err)
 	return answer ? 0 : -1;
 }
 
+/* UCX's own port admits anyone. It is shut before any data is written that a result rests on. */
+static int shut_out_others(struct error *err)
+{
+	json_t *addresses = seal_ports(err);
+
+	if (!addresses)
+		return -1;
+
+	json_auto_t *answer =
+		loan_ask(&loan, json_pack("{ssso}", "type", "seal", "addresses", addresses),
+			 "shut its port", err);
+
+	return answer ? seal_check(get(answer, "addresses"), err) : -1;
+}
+
 /* The source is always ours and the destination theirs, until a get swaps them. */
 static int allocate(struct pools *pools, uint64_t bytes, struct error *err)
 {
@@ -123,7 +139,9 @@ static int allocate(struct pools *pools, uint64_t bytes, struct error *err)
 		.address = (CUdeviceptr)json_integer_value(get(answer, "address")),
 		.bytes = bytes,
 	};
-	return 0;
+	return rma_touch(&rma, own_pool.address, pools->dst.address, err) < 0
+		       ? -1
+		       : shut_out_others(err);
 }
 
 /* "mlx5_0:1" is a port of an RDMA adapter, and "eth0" an interface. NAN if Linux has no rate. */
@@ -250,6 +268,16 @@ static int share(const struct buffer *pool, json_t *answer, struct error *err)
 	return 0;
 }
 
+static int seal(const json_t *request, json_t *answer, struct error *err)
+{
+	json_t *addresses = seal_ports(err);
+
+	if (!addresses)
+		return -1;
+	put(answer, "addresses", addresses);
+	return seal_check(get(request, "addresses"), err);
+}
+
 static json_t *next_request(struct job *job, struct error *err)
 {
 	if (rma.pool) {
@@ -265,7 +293,11 @@ static json_t *next_request(struct job *job, struct error *err)
 static int serve(struct job *job, struct error *err)
 {
 	struct lender lender = {
-		.gpu = job->gpu, .open = open_ucx, .share = share, .lends_once = true
+		.gpu = job->gpu,
+		.open = open_ucx,
+		.share = share,
+		.seal = seal,
+		.lends_once = true,
 	};
 
 	job_begin(job, &net_table, get(job->task, "row"), "serving %s", loan.lender);
