@@ -18,6 +18,8 @@ BuildRequires:  pkgconfig(smartcols) >= 2.31
 BuildRequires:  bash-completion
 BuildRequires:  jq
 BuildRequires:  pkgconfig(check) >= 0.13
+Suggests:       libcublas
+Suggests:       libnccl
 Suggests:       ucx
 
 %description

@@ -16,7 +16,7 @@ bool multicast_is_offered(int index)
 int multicast_bind(const struct numbers *gpus, size_t *bytes, struct error *err)
 {
 	CUmulticastObjectProp wish = { .numDevices = (unsigned)gpus->count,
-				       .size = 1,
+				       .size = 2 * MIB,
 				       .handleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR };
 	autofree CUcontext *contexts = xcalloc(gpus->count, sizeof(CUcontext));
 	CUmemGenericAllocationHandle group;

@@ -3,12 +3,12 @@
 #include <math.h>
 
 /* One failure brings on others, in the ranks that wait for it. The later here, the nearer to it. */
-enum evidence {
-	EVIDENCE_NONE,
-	EVIDENCE_WAITED,
-	EVIDENCE_SILENT,
-	EVIDENCE_CONNECTION, /* either end of it may be the cause */
-	EVIDENCE_OWN,
+enum sign {
+	SIGN_NONE,
+	SIGN_WAITED,
+	SIGN_SILENT,
+	SIGN_CONNECTION, /* either end of it may be the cause */
+	SIGN_OWN,
 };
 
 static double fold(const json_t *replies, const char *key, double (*pick)(double, double))
@@ -30,21 +30,21 @@ double replies_most(const json_t *replies, const char *key)
 	return fold(replies, key, fmax);
 }
 
-static enum evidence evidence_of(const json_t *reply)
+static enum sign sign_of(const json_t *reply)
 {
 	const bool timed_out = has_text(reply, "status", status_name(STATUS_TIMEOUT));
 
 	if (!reply || row_is_ok(reply))
-		return EVIDENCE_NONE;
+		return SIGN_NONE;
 	if (get_flag(reply, "witness"))
-		return timed_out ? EVIDENCE_WAITED : EVIDENCE_CONNECTION;
-	return timed_out && !get_flag(reply, "lost") ? EVIDENCE_SILENT : EVIDENCE_OWN;
+		return timed_out ? SIGN_WAITED : SIGN_CONNECTION;
+	return timed_out && !get_flag(reply, "lost") ? SIGN_SILENT : SIGN_OWN;
 }
 
 /* Wrong data must show, whatever else has happened. */
 static int weight_of(const json_t *reply)
 {
-	return (int)evidence_of(reply) + has_text(reply, "status", status_name(STATUS_CORRUPT));
+	return (int)sign_of(reply) + has_text(reply, "status", status_name(STATUS_CORRUPT));
 }
 
 void replies_put_outcome(const json_t *replies, size_t ranks, json_t *row)

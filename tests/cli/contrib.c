@@ -62,7 +62,7 @@ END_TEST
 #define SLURM                                                                                      \
 	INSTALL_CONTRIB("$PWD/own")                                                                \
 	"mkdir own bin; echo 'echo $1 >>calls' >own/gpusol; "                                      \
-	"echo 'echo $* >srun; while [ \"${1#-}\" != $1 ]; do shift; done; \"$@\"' >bin/srun; "     \
+	"echo 'echo $* >>srun; while [ \"${1#-}\" != $1 ]; do shift; done; \"$@\"' >bin/srun; "    \
 	"echo 'echo $(($(date +%%s) + 60 * MINUTES))' >bin/squeue; "                               \
 	"chmod +x own/* bin/*; "                                                                   \
 	"export PATH=$PWD/bin:/usr/bin:/bin SLURM_JOB_ID=7 SLURM_JOB_NODELIST=n1 "                 \
@@ -78,7 +78,8 @@ static const struct {
 	{ "check.sbatch --expect-gpus 8 --duration=30m", 60, "--time=40 " },
 	{ "check.sbatch --duration 1 --dur '1.5 H'", 200, "--time=100 " },
 	{ "check.sbatch --duration 2d", 3000, "--time=2890 " },
-	{ "net.sbatch --rounds 99", 202, "--time=152 " },
+	{ "net.sbatch --rounds 99", 201, "--time=101 " },
+	{ "net.sbatch", 202, "gpusol collective --op all_reduce" },
 };
 
 START_TEST(a_batch_script_leaves_time_for_what_was_asked)

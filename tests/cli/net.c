@@ -157,6 +157,21 @@ START_TEST(strangers_do_not_hold_up_a_peer)
 }
 END_TEST
 
+/* In mid-transfer, a connection to the port of the listener's UCX gets no answer. */
+START_TEST(ucxs_own_port_is_shut_before_anything_is_measured)
+{
+	struct result run =
+		shell(NULL, SHELL "export UCX_TLS=tcp port=$((31000 + $$ %% 1000)); "
+				  "UCX_TCP_PORT_RANGE=$port listen" HOST "; faulty; "
+				  "export FAKE_UCX_AT=4096 FAKE_UCX_COMMAND='timeout 0.5 bash -c "
+				  "\": <>/dev/tcp/127.0.0.1/$port\"; echo knocked $?'; "
+				  "call" ONE_POINT "; ended");
+
+	assert_status(run, 0);
+	assert_contains(run.err, "knocked 124");
+}
+END_TEST
+
 START_TEST(wrong_data_is_caught_at_its_destination)
 {
 	struct result run = shell(NULL, SHELL "listen" HOST "; faulty; FAKE_UCX_SHORT=8192 "
@@ -358,6 +373,7 @@ const struct test tests[] = {
 	TEST(a_row_has_its_share_of_the_port),
 	TEST(a_wrong_secret_is_named_and_the_listener_waits_on),
 	TEST(strangers_do_not_hold_up_a_peer),
+	TEST(ucxs_own_port_is_shut_before_anything_is_measured),
 	TEST(wrong_data_is_caught_at_its_destination),
 	TEST_EACH(a_lost_listener_gives_a_row_and_earlier_rows_are_kept, losses),
 	TEST_EACH(a_signal_on_either_side_interrupts_both, interruptions),

@@ -1,4 +1,5 @@
 /* The kernels of kernels/summands.m4. With idle, they do nothing. */
+#include <string.h>
 #include <sys/param.h>
 
 #include "kernel.h"
@@ -27,6 +28,10 @@ static CUresult visit(const struct fake_launch *launch, struct tally *tally)
 		if (!tally) {
 			data[i] = value;
 		} else if (data[i] != value) {
+			uint32_t bits[2];
+
+			memcpy(bits, (float[]){ data[i], value }, sizeof(bits));
+			tally->flipped_bits |= bits[0] ^ bits[1];
 			tally->wrong_bytes += sizeof(float);
 			tally->first_address = MIN(tally->first_address, (uintptr_t)&data[i]);
 		}

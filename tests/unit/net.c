@@ -1,7 +1,10 @@
 /* The parts of gpusol net that need no network. */
+#include <poll.h>
+
 #include "experiments/sweep/lending.h"
 #include "experiments/sweep/net_ports.h"
 #include "measure/transport.h"
+#include "process/seal.h"
 #include "run/ranks.h"
 #include "support/harness.h"
 
@@ -145,6 +148,52 @@ START_TEST(each_gpu_gets_the_nearest_active_port)
 }
 END_TEST
 
+/* Five like ports of 200 Gb/s. A Gen5 link has room for two, and a Gen4 link for one. */
+START_TEST(a_gpu_gets_as_many_rails_as_its_link_can_fill)
+{
+	json_t *report = parse_json(
+		"{'notes': [], 'gpus': [{'pcie_max_generation': 5, 'pcie_max_width': 16}, "
+		"{'pcie_max_generation': 4, 'pcie_max_width': 16}], 'tables': [{'name': 'nic', "
+		"'rows': []}]}");
+	const struct machine unasked = { 0 };
+
+	for (int i = 0; i < 5; i++)
+		json_array_append_new(report_rows(report, "nic"),
+				      json_pack("{sssisiss}", "name", "a", "port", i, "rate_gbit",
+						200, "state", "ACTIVE"));
+
+	json_auto_t *rails = net_rails(report, &unasked);
+
+	ck_assert_uint_eq(json_array_size(json_array_get(rails, 0)), 2);
+	ck_assert_uint_eq(json_array_size(json_array_get(rails, 1)), 1);
+	ck_assert_double_eq(net_rails_gbit(report, &unasked), 600);
+}
+END_TEST
+
+static int wait_for(void *context, int fd, short events, struct error *err)
+{
+	(void)context, (void)err;
+	return poll(&(struct pollfd){ .fd = fd, .events = events }, 1, -1) - 1;
+}
+
+START_TEST(a_connection_that_came_before_the_seal_must_be_the_peers)
+{
+	struct error err = { 0 };
+	const int listener = tcp_listen(&(struct address){ .host = "127.0.0.1" }, &err);
+	const struct address address = tcp_address(listener, true);
+
+	ck_assert_int_ge(tcp_connect(&address, wait_for, NULL, &err), 0);
+	wait_for(NULL, listener, POLLIN, &err);
+	ck_assert_int_ge(tcp_accept(listener), 0);
+
+	json_auto_t *own = seal_ports(&err);
+
+	ck_assert_int_eq(seal_check(own, &err), 0);
+	ck_assert_int_eq(seal_check(parse_json("{}"), &err), -1);
+	assert_contains(err.text, "is not the peer");
+}
+END_TEST
+
 static int open_nothing(const json_t *request, json_t *answer, struct error *err)
 {
 	(void)request, (void)answer, (void)err;
@@ -193,6 +242,8 @@ const struct test tests[] = {
 	TEST(an_endpoint_tells_only_what_its_lanes_share),
 	TEST_ROUNDS(every_rank_meets_every_other_once_and_two_soon, 12),
 	TEST_EACH(each_gpu_gets_the_nearest_active_port, machines),
+	TEST(a_gpu_gets_as_many_rails_as_its_link_can_fill),
+	TEST(a_connection_that_came_before_the_seal_must_be_the_peers),
 	TEST(a_lender_touches_nothing_beyond_its_pool_or_out_of_turn),
 	{ 0 },
 };
