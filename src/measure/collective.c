@@ -28,11 +28,6 @@ static bool reduces(const struct collective *c)
 	return c->operation == ALL_REDUCE || c->operation == REDUCE_SCATTER;
 }
 
-static uint64_t share(const struct collective *c)
-{
-	return c->bytes / c->ranks;
-}
-
 static uint64_t weight_of(unsigned rank)
 {
 	return 1 + rank % WEIGHT_LIMIT;
@@ -42,7 +37,7 @@ static uint64_t weight_of(unsigned rank)
 static int launch(const struct collective *c, const char *kernel, const struct buffer *buffer,
 		  uint64_t weight, struct error *err)
 {
-	const uint64_t offset = buffer->bytes < c->bytes ? c->rank * share(c) : 0;
+	const uint64_t offset = buffer->bytes < c->bytes ? c->rank * c->share : 0;
 	CUdeviceptr data = buffer->address;
 	uint64_t count = buffer->bytes / sizeof(float);
 	uint64_t first = c->pattern.position + offset / sizeof(float);
@@ -94,8 +89,10 @@ static struct pattern sent_by(const struct collective *c, unsigned rank)
 
 int collective_prepare(struct collective *c, struct error *err)
 {
-	const uint64_t sent = c->operation == ALL_GATHER ? share(c) : c->bytes;
-	const uint64_t received = c->operation == REDUCE_SCATTER ? share(c) : c->bytes;
+	c->share = c->bytes / c->ranks;
+
+	const uint64_t sent = c->operation == ALL_GATHER ? c->share : c->bytes;
+	const uint64_t received = c->operation == REDUCE_SCATTER ? c->share : c->bytes;
 
 	buffer_free(&c->sent);
 	buffer_free(&c->received);
@@ -114,7 +111,7 @@ static int submit(const struct collective *c, struct error *err)
 	const float *from = address_pointer(c->sent.address);
 	float *to = address_pointer(c->received.address);
 	const size_t count = c->received.bytes / sizeof(float);
-	const size_t each = share(c) / sizeof(float);
+	const size_t each = c->share / sizeof(float);
 	CUstream stream = c->gpu->stream;
 
 	if (c->operation == ALL_REDUCE)
@@ -155,14 +152,14 @@ static int await(const struct collective *c, double deadline, struct error *err)
 
 static int verify(const struct collective *c, struct error *err)
 {
-	const int64_t own = c->operation == ALLTOALL ? (int64_t)(c->rank * share(c)) : 0;
+	const int64_t own = c->operation == ALLTOALL ? (int64_t)(c->rank * c->share) : 0;
 	struct tally tally = TALLY_CLEAN;
 
 	if (reduces(c) && check_sums(c, &c->received, &tally, err) < 0)
 		return -1;
 	for (unsigned rank = 0; !reduces(c) && rank < c->ranks; rank++)
-		if (contents_check((struct place){ &c->received, (int64_t)(rank * share(c)) },
-				   share(c), pattern_after(sent_by(c, rank), own), &tally, err) < 0)
+		if (contents_check((struct place){ &c->received, (int64_t)(rank * c->share) },
+				   c->share, pattern_after(sent_by(c, rank), own), &tally, err) < 0)
 			return -1;
 	return verify_tally(&tally, c->received.address, "in the result", err);
 }

@@ -5,9 +5,6 @@
 #include "gpu/nccl.h"
 #include "measure/pattern.h"
 
-/* Up to here the summands keep four random bits. */
-#define RANK_LIMIT 65536
-
 enum operation {
 	ALL_REDUCE,
 	ALL_GATHER,
@@ -24,6 +21,7 @@ struct collective {
 	unsigned rank, ranks;
 	enum operation operation;
 	uint64_t bytes;         /* of the larger buffer, as nccl-tests counts */
+	uint64_t share;         /* of that, for each rank; collective_prepare() sets it */
 	struct pattern pattern; /* the same in every rank */
 	struct buffer sent, received;
 };

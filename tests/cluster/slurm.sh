@@ -181,6 +181,8 @@ test_network
 expect "a slow port fails its node alone" "$status $(cat "gpusol-net-$job/bad-hosts")" "1 node3"
 expect "the port is named" "$(cat "gpusol-net-$job/fleet.json")" \
 	"*fail (net port mlx5_4:1) on node3, GPU 1*"
+expect "the all-reduce crosses all the nodes" "$(cat "gpusol-net-$job/all-reduce.json")" \
+	'*"nodes": 3,*"ranks": 6,*"status": "ok"*'
 expect "the ranks listen on their nodes' address alone" \
 	"$(awk '/gpusol/ { sub(/:[0-9]*$/, "", $4); print $4 }' ports | sort -u)" 127.0.0.1
 
