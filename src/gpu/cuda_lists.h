@@ -94,7 +94,8 @@
 	X(cuIpcOpenMemHandle, _v2, 11000, REQUIRED, (CUdeviceptr *, CUipcMemHandle, unsigned)) \
 	X(cuIpcCloseMemHandle, , 4010, REQUIRED, (CUdeviceptr)) \
 	X(cuMemCreate, , 10020, REQUIRED, \
-	  (CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *, unsigned long long)) \
+	  (CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *, \
+	   unsigned long long)) \
 	X(cuMulticastGetGranularity, , 12010, OPTIONAL, \
 	  (size_t *, const CUmulticastObjectProp *, CUmulticastGranularity_flags)) \
 	X(cuMulticastCreate, , 12010, OPTIONAL, \

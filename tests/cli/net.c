@@ -172,6 +172,18 @@ START_TEST(ucxs_own_port_is_shut_before_anything_is_measured)
 }
 END_TEST
 
+START_TEST(rdma_ports_get_a_rail_each_and_relaxed_ordering)
+{
+	struct result run = shell(
+		NULL, SHELL "listen" HOST "; faulty; export UCX_NET_DEVICES=absent0:1,absent1:1,lo "
+			    "FAKE_UCX_AT=4096 FAKE_UCX_COMMAND='echo set $UCX_MAX_RMA_RAILS "
+			    "$UCX_IB_PCI_RELAXED_ORDERING'; call" ONE_POINT "; ended");
+
+	assert_status(run, 0);
+	assert_contains(run.err, "set 2 on");
+}
+END_TEST
+
 START_TEST(wrong_data_is_caught_at_its_destination)
 {
 	struct result run = shell(NULL, SHELL "listen" HOST "; faulty; FAKE_UCX_SHORT=8192 "
@@ -374,6 +386,7 @@ const struct test tests[] = {
 	TEST(a_wrong_secret_is_named_and_the_listener_waits_on),
 	TEST(strangers_do_not_hold_up_a_peer),
 	TEST(ucxs_own_port_is_shut_before_anything_is_measured),
+	TEST(rdma_ports_get_a_rail_each_and_relaxed_ordering),
 	TEST(wrong_data_is_caught_at_its_destination),
 	TEST_EACH(a_lost_listener_gives_a_row_and_earlier_rows_are_kept, losses),
 	TEST_EACH(a_signal_on_either_side_interrupts_both, interruptions),
