@@ -22,7 +22,8 @@ static const char *const new_in_0_3[] = {
 };
 
 static const char *const new_in_0_4[] = {
-	"compute_mode", "fabric_health", "fabric_summary", "clique", "licensed", "node", NULL,
+	"compute_mode", "fabric_health", "fabric_summary", "clique", "licensed", "node",
+	"collective", NULL,
 };
 /* clang-format on */
 

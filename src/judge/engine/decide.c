@@ -310,7 +310,7 @@ static struct cell judge_cell(struct subject subject, struct decision *decision)
 				answer->inapplicable);
 	/* A measuring command needs no sensor, though a test of the memory needs its counters. */
 	if (verdict == VERDICT_UNKNOWN && subject.purpose == FOR_CLOSING &&
-	    rule->freedom != FIXED &&
+	    rule->freedom != FIXED && rule->closes != CLOSES_ALL &&
 	    !(subject.run->kind == RUN_MEMORY && rule->closes == CLOSES_HEALTH_TESTS))
 		return unjudged(CELL_EXEMPT, "it has no result");
 	return (struct cell){ .value = (float)value,

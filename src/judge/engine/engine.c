@@ -306,6 +306,7 @@ void engine_judge(struct judgement *judgement)
 	explain_outliers(judgement);
 	sum_up(judgement);
 	judge_network(judgement, subject);
+	judge_groups(judgement, subject);
 	judge_demands(judgement, subject);
 	find_shared(judgement);
 	sum_up(judgement);

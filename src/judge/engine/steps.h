@@ -29,6 +29,7 @@ struct reference reference_from(const double *values, size_t count, enum rate_ki
 void survey_rates(struct judgement *judgement);
 
 void judge_network(struct judgement *judgement, struct subject subject);
+void judge_groups(struct judgement *judgement, struct subject subject);
 
 /* Takes `stands` from the faults that have been cleared since. */
 void apply_history(struct judgement *judgement);

@@ -1,7 +1,7 @@
 /* The parts of an answer that go by the run, and not by its curve. */
 #pragma once
 
-#include "judge/explain/answer.h"
+#include "judge/explain/diagnosis.h"
 
 /* Whether it failed, was cut short, or sent nothing over the link. */
 bool run_broke(const struct log_table *source, const struct given_link *link);

@@ -221,6 +221,15 @@ static void take_row(const struct decoder *decoder, const char *table, const jso
 	gpu->finished |= rows == ROWS_REST && has_text(row, "moment", "after");
 }
 
+/* Not one of two nodes, nor of a group of ranks, unless one GPU of this node got wrong data. */
+static bool is_of_one_gpu(const char *table, const json_t *row)
+{
+	if (!strcmp(table, "collective"))
+		return get(row, "gpu") && !get(row, "hosts") &&
+		       row_outcome(row).status == STATUS_CORRUPT;
+	return !get(row, "peer_host") && strcmp(table, "multicast") != 0;
+}
+
 static void take_table(const struct decoder *decoder, const json_t *table)
 {
 	const char *name = get_text(table, "name");
@@ -229,9 +238,8 @@ static void take_table(const struct decoder *decoder, const json_t *table)
 	if (json_array_size(rows) < get_integer(table, "row_count") ||
 	    (json_array_size(rows) && !get(table, "columns")))
 		decoder->run->flaw = "rows or columns have been taken out of it";
-	/* A row of gpusol net is about two nodes, and is not held against the one that wrote it. */
 	json_each(row, rows)
-		if (!get(row, "peer_host"))
+		if (is_of_one_gpu(name, row))
 			take_row(decoder, name, row);
 }
 
@@ -337,6 +345,7 @@ struct run *run_decode(const json_t *report, struct store *store)
 	decode_pairs(&decoder);
 	decode_ports(&decoder);
 	decode_node(&decoder);
+	decode_groups(&decoder);
 	decode_rates(&decoder);
 	decode_criteria(&decoder);
 	for (size_t i = 0; i < count * ROWS_COUNT; i++)

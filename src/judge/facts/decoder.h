@@ -53,6 +53,7 @@ void derive_arithmetic(const struct decoder *decoder, size_t place);
 void decode_pairs(const struct decoder *decoder);
 void decode_ports(const struct decoder *decoder);
 void decode_node(const struct decoder *decoder);
+void decode_groups(const struct decoder *decoder); /* after decode_node() */
 void decode_rates(const struct decoder *decoder);
 void decode_sessions(const struct decoder *decoder);
 void decode_criteria(const struct decoder *decoder);

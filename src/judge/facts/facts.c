@@ -19,6 +19,11 @@ void run_free(struct run *run)
 	list_free(&run->criteria.limits);
 	list_free(&run->criteria.contract);
 	free(run->node.events);
+	array_each(group, run->groups, run->group_count) {
+		list_free(&group->hosts);
+		free(group->host_numbers);
+	}
+	free(run->groups);
 	free(run->failure);
 	free(run->gpus);
 	free(run->pairs);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/units.h"
+#include "judge/facts/collective.h"
 #include "judge/facts/list.h"
-#include "judge/facts/profile.h"
 #include "judge/facts/verdict.h"
 
 enum fact_state {
@@ -219,6 +219,27 @@ struct session {
 	struct rate rate;
 };
 
+/* One operation of a group of ranks: its rate at the largest size, and how it failed. */
+struct rank_group {
+	const char *op;
+	enum traffic traffic;
+	double ranks;
+	double round;         /* 0 for the whole group */
+	struct list hosts;    /* empty within one node */
+	size_t *host_numbers; /* their places in the fleet */
+	struct fact rate;
+	const char *transport;
+	const char *version;
+	double rail_gbit; /* of the node that has the least; 0 if unknown */
+	bool nvls;
+	bool is_looped; /* through the loopback or the ports, within one node */
+
+	struct failure failure; /* with STATUS_OK if there was none */
+	const char *host_at_fault;
+	double gpu_at_fault; /* or NAN */
+	bool had_begun;      /* the ranks had met */
+};
+
 /* Lines of one kind in the kernel's log. */
 struct logged {
 	const struct gpu_facts *gpu; /* NULL if they concern none of the run */
@@ -251,6 +272,10 @@ struct node_facts {
 	bool lacks_gpudirect;
 	const char *acs_bridges; /* some of those that redirect */
 	double imex_channels;
+
+	enum fact_state collectives; /* whether the report has their tables */
+	bool has_multicast;
+	const char *multicast_error; /* or NULL */
 };
 
 /* Which command made the report. */
@@ -311,6 +336,8 @@ struct run {
 	struct node_facts node;
 	struct session *sessions;
 	size_t session_count;
+	struct rank_group *groups;
+	size_t group_count;
 	double rate_sum; /* tells a copy of a report from another of the same instant */
 
 	/* Its places in the fleet. */

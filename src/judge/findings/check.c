@@ -308,8 +308,8 @@ int check_judge(json_t *report, struct error *err)
 	add_cells(report, &judgement, NULL);
 	summarise(report, &judgement, counts);
 	report_fold(report, KEYS("overview", "contract", "record", "topo"),
-		    KEYS("check", "not_judged", "peer", "burn_in", "xids", "kernel_log", "node",
-			 "nic"));
+		    KEYS("check", "not_judged", "peer", "burn_in", "collective", "xids",
+			 "kernel_log", "node", "nic"));
 	return (int)judgement.verdict;
 }
 

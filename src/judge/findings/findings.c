@@ -175,7 +175,11 @@ static char *heading_of(const struct judgement *judgement, const struct symptoms
 	} else if (count == 1 && lead->gpu && *lead->gpu->pci) {
 		text_add(&heading, "", "%s (%s): %s", gpus, lead->gpu->pci, verdict);
 	} else {
-		text_add(&heading, "", "%s: %s", *gpus ? gpus : "Node", verdict);
+		text_add(&heading, "", "%s: %s",
+			 *gpus                       ? gpus
+			 : lead->scope == SCOPE_SLOT ? "All nodes"
+						     : "Node",
+			 verdict);
 	}
 	if (judgement->purpose == FOR_CLOSING && lead->rule->lasting &&
 	    lead->verdict == VERDICT_FAIL)
@@ -239,7 +243,7 @@ static void tell_finding(const struct judgement *judgement, json_t *note,
 	if (limits)
 		note_add_line(note, "Limit", "%s", limits);
 	note_add_line(note, "Cause", "%s (%s%s)", cause_name(lead->cause), who, lead->evidence);
-	if (lead->scope == SCOPE_SLOT && !lead->port)
+	if (lead->scope == SCOPE_SLOT && lead->gpu)
 		note_add_line(
 			note, "Next",
 			"Nearly every host has this, so none fails for it alone. Look at what they "
@@ -259,7 +263,7 @@ static bool is_told(const struct judgement *judgement, const struct fault *fault
 {
 	return fault->stands && (judgement->purpose != FOR_CLOSING ||
 				 (fault->verdict != VERDICT_UNKNOWN &&
-				  fault->host == judgement->fleet.runs[0]->host));
+				  (!fault->port || fault->host == judgement->fleet.runs[0]->host)));
 }
 
 /* The faults that are to be told, by subject and cause. */

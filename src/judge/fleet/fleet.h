@@ -30,6 +30,7 @@ struct host {
 	size_t present;    /* cards that are not gone */
 	size_t model;      /* of one of those */
 	bool shared;       /* several machines have this name */
+	bool in_group;     /* of a collective across nodes */
 	bool on_network;   /* it is at an end of a link */
 	enum verdict verdict;
 };
@@ -98,6 +99,9 @@ const struct gpu_facts *run_find_card(const struct run *run, size_t card);
 
 /* Links that lead over a bridge to one other card are not those of a board, and count as none. */
 double setting_of(const struct gpu_facts *gpu, enum fact_id id);
+
+/* Its newest run of gpusol collective that has rows, or NULL. */
+const struct run *newest_with_groups(const struct host *host);
 
 /* The steps of fleet_arrange(), in their order. */
 

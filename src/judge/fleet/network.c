@@ -1,5 +1,4 @@
-/* The sessions of gpusol net over a fleet, as a graph: ends, and the links that have joined them.
- */
+/* What has joined the hosts of a fleet: the sessions of gpusol net, and groups of ranks. */
 #include <ctype.h>
 #include <math.h>
 #include <sys/param.h>
@@ -106,13 +105,30 @@ static void add_link(struct fleet *fleet, json_t *numbers, size_t age, struct se
 	array_append(fleet->links, fleet->link_count, link);
 }
 
+static void add_group(struct fleet *fleet, json_t *numbers, struct rank_group *group)
+{
+	group->host_numbers = xcalloc(group->hosts.count, sizeof(size_t));
+	for (size_t i = 0; i < group->hosts.count; i++) {
+		group->host_numbers[i] = host_named(fleet, numbers, group->hosts.items[i]);
+		fleet->hosts[group->host_numbers[i]].in_group = true;
+	}
+}
+
+const struct run *newest_with_groups(const struct host *host)
+{
+	for (size_t i = 0; i < host->run_count; i++)
+		if (host->runs[i]->group_count && host->runs[i]->kind == RUN_OTHER)
+			return host->runs[i];
+	return NULL;
+}
+
 void fleet_find_links(struct fleet *fleet, bool with_listeners)
 {
 	json_auto_t *numbers = json_object();
 	size_t sessions = 0;
 
 	for (size_t i = 0; i < fleet->run_count; i++)
-		sessions += fleet->runs[i]->session_count;
+		sessions += fleet->runs[i]->session_count + fleet->runs[i]->group_count;
 	for (size_t i = 0; sessions && i < 2 * fleet->host_count; i++) {
 		const char *name = fleet->hosts[i % fleet->host_count].name;
 
@@ -126,5 +142,7 @@ void fleet_find_links(struct fleet *fleet, bool with_listeners)
 
 		for (size_t j = 0; j < run->session_count && (with_listeners || !run->listens); j++)
 			add_link(fleet, numbers, age, &run->sessions[j]);
+		array_each(group, run->groups, run->group_count)
+			add_group(fleet, numbers, group);
 	}
 }

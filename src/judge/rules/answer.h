@@ -107,6 +107,10 @@ condition_fn is_slice, may_be_the_driver, may_be_the_compiler, may_be_the_host, 
 /* rules_net.c */
 rule_fn judge_session, judge_session_rate, judge_session_path;
 exemption_fn unless_off_the_network;
+/* rules_collective.c */
+rule_fn judge_collective, judge_all_reduce, judge_group_rate, judge_multicast;
+exemption_fn unless_no_collective, unless_no_multicast;
+figure_fn expected_bus_rate, slowest_pair;
 /* rules_demands.c */
 rule_fn judge_text, judge_burn_in_time, judge_least, judge_least_pair, judge_least_port;
 text_fn model_of, driver_of, vbios_of;

@@ -130,6 +130,11 @@ static const struct {
 	  "the adapters." },
 	[CAUSE_IOMMU] = { "IOMMU",
 	  "Boot with iommu=pt, and check again." },
+	[CAUSE_COLLECTIVE] = { "NCCL",
+	  "Run gpusol collective with GPUSOL_NCCL_LOGS=DIRECTORY, and read the logs' warnings. In a "
+	  "container, see that /dev/shm has room." },
+	[CAUSE_NO_NVLS] = { "no NVLS",
+	  "Restart Fabric Manager and reset the GPUs, and look at NCCL_NVLS_ENABLE and NCCL_ALGO." },
 	[CAUSE_DEMAND] = { "not as demanded",
 	  "Take it up with the supplier, or correct what is demanded." },
 	[CAUSE_NOT_MEASURED] = { "not measured",

@@ -59,6 +59,7 @@ struct subject {
 	const struct host *host;
 	const struct card *card;
 	const struct net_link *link;
+	const struct rank_group *group;
 	const struct run *run;
 	const struct gpu_facts *gpu; /* of a pair, the one that does the work */
 	const struct pair *pair;
@@ -117,6 +118,7 @@ enum subject_kind {
 	OF_LINK = 16, /* between two nodes */
 	OF_HOST = 32, /* with all of its runs; like the next, only in a fleet */
 	OF_CARD = 64,
+	OF_GROUP = 128, /* of ranks, in gpusol collective */
 };
 
 /* Which measuring commands end with a rule's finding. */

@@ -55,6 +55,8 @@ const char *unless_judged_already(const struct subject *subject)
 
 	if (subject->link)
 		return unless_off_the_network(subject);
+	if (subject->host->in_group || newest_with_groups(subject->host))
+		return "its collective has a floor";
 	for (size_t i = 0; i < card->count; i++)
 		if (card->runs[i]->run->kind & RUN_CHECK)
 			return "it was checked";

@@ -7,4 +7,4 @@
 #include "judge/findings/closing.h"
 
 summary_fn copy_summarise, occupancy_summarise, host_summarise, peer_summarise, sweep_summarise,
-	net_summarise, streams_summarise, memory_summarise, compute_summarise;
+	net_summarise, collective_summarise, streams_summarise, memory_summarise, compute_summarise;
