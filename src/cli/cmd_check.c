@@ -53,6 +53,8 @@ static void reject_contradictions(struct request *request)
 	if (settings->plan.duration > 0 && (settings->from || settings->plan.quick))
 		usage_error("--duration is part of a full check, so it cannot go with --quick or "
 			    "--from");
+	if (settings->plan.method[0] + settings->plan.method[1] > (settings->plan.duration > 0))
+		usage_error("--method chooses one load for the burn-in of --duration");
 	if (plan->deadline > 0 && plan->deadline <= settings->plan.duration)
 		usage_error("--deadline would end the run before the --duration of the burn-in");
 }
@@ -72,6 +74,8 @@ static const struct option_row options[] = {
 	  .help = "Leave out the whole-memory test, the arithmetic and the peers" },
 	{ OPTION("--duration", "SECONDS", read_duration), OWN(plan.duration),
 	  .help = "Also burn in for this long, such as 600, 10m or 2h" },
+	{ OPTION("--method", "NAME", read_either), OWN(plan.method), .either = { "ptx", "cublas" },
+	  .help = "Burn in by ptx or cublas (default: cuBLAS only where it is faster)" },
 	{ OPTION("--deadline", "SECONDS", read_seconds), REQUEST(plan.deadline),
 	  .help = "End the whole run by then, and judge what was finished" },
 	{ OPTION("--expect-gpus", "N", read_count), OWN(expect_gpus), RANGE(1, REPORT_GPU_LIMIT),

@@ -6,37 +6,45 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
+
 #define BAR "####################"
 #define BAR_WIDTH ((int)sizeof(BAR) - 1)
-#define CLEAR_LINE "\r\033[K"
+#define CLEAR_BELOW "\r\033[J"
 
-/* The columns of the terminal, or 0 if there is none that can redraw a line. */
-static int terminal_width(void)
+/* It has no columns if there is no terminal that can redraw a line. */
+static struct winsize terminal_size(void)
 {
 	const char *terminal = getenv("TERM");
 	struct winsize size;
 
 	if (!terminal || !strcmp(terminal, "dumb") || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) < 0)
-		return 0;
-	return size.ws_col ? size.ws_col : 80;
+		return (struct winsize){ 0 };
+	return size.ws_col && size.ws_row ? size : (struct winsize){ .ws_row = 24, .ws_col = 80 };
 }
 
-void progress_show(double fraction, const char *step)
+/* The cursor goes back to the bar, so that whatever comes next is drawn over all the lines. */
+void progress_show(double fraction, const char *steps)
 {
-	int width = terminal_width();
-	char line[256];
+	struct winsize size = terminal_size();
 
-	if (!step)
+	if (!steps)
 		progress_clear();
-	if (!width || !step)
+	if (!size.ws_col || !steps)
 		return;
-	snprintf(line, sizeof(line), "[%-*.*s] %3.0f%% %s", BAR_WIDTH, (int)(fraction * BAR_WIDTH),
-		 BAR, 100 * fraction, step);
-	fprintf(stderr, CLEAR_LINE "%.*s", width - 1, line);
+
+	autofree char *text = xasprintf("[%-*.*s] %3.0f%% %s", BAR_WIDTH,
+					(int)(fraction * BAR_WIDTH), BAR, 100 * fraction, steps);
+	int lines = 0;
+
+	for (char *rest = text; rest && lines < size.ws_row; lines++)
+		fprintf(stderr, "%s\033[K%.*s", lines ? "\n" : "\r", size.ws_col - 1,
+			strsep(&rest, "\n"));
+	fprintf(stderr, lines > 1 ? "\033[J\033[%dA" : "\033[J", lines - 1);
 }
 
 void progress_clear(void)
 {
-	if (terminal_width())
-		fputs(CLEAR_LINE, stderr);
+	if (terminal_size().ws_col)
+		fputs(CLEAR_BELOW, stderr);
 }

@@ -28,13 +28,14 @@ static const struct number_format {
 };
 
 const struct product products[] = {
-	{ "fp64_fma", "fma", KIND_FP64, 60, false, 32, 128, 4 },
-	{ "fp32_fma", "fma", KIND_FP32, 60, false, 64, 32, 4 },
-	{ "fp16_wmma", "wmma", KIND_FP16, 70, false, 64, 128, 32 },
-	{ "bf16_wgmma", "wgmma", KIND_BF16, 90, true, 128, 256, 64 },
-	{ "bf16_mma", "mma.sync", KIND_BF16, 80, false, 64, 128, 64 },
-	{ "fp8_wgmma", "wgmma", KIND_FP8, 90, true, 128, 256, 128 },
-	{ "fp8_mma", "mma.sync", KIND_FP8, 89, false, 64, 128, 128 },
+	{ "fp64_fma", "fma", KIND_FP64, 60, false, 32, 128, 4, false },
+	{ "fp32_fma", "fma", KIND_FP32, 60, false, 64, 32, 4, false },
+	{ "fp16_wmma", "wmma", KIND_FP16, 70, false, 64, 128, 32, false },
+	{ "bf16_wgmma", "wgmma", KIND_BF16, 90, true, 128, 256, 64, false },
+	{ "gemm_digest", "cuBLAS", KIND_BF16, 80, false, 128, 256, 64, true },
+	{ "bf16_mma", "mma.sync", KIND_BF16, 80, false, 64, 128, 64, false },
+	{ "fp8_wgmma", "wgmma", KIND_FP8, 90, true, 128, 256, 128, false },
+	{ "fp8_mma", "mma.sync", KIND_FP8, 89, false, 64, 128, 128, false },
 	{ 0 },
 };
 
@@ -86,10 +87,21 @@ bool kind_is_usual(enum kind kind, const struct device *device)
 	return false;
 }
 
+/* The Blackwell of workstations, at 12, has no other than mma.sync. */
+bool device_needs_own_mma(const struct device *device)
+{
+	return device->major >= 9 && device->major != 12;
+}
+
+bool product_falls_short(const struct product *product, const struct device *device)
+{
+	return product->kind > KIND_FP32 && device_needs_own_mma(device) && !product->only_there &&
+	       !product->by_cublas;
+}
+
 double product_peak(const struct product *product, const struct device *device)
 {
-	/* From Hopper on, the tensor cores reach their peak only by that GPU's own instruction. */
-	if (product->kind > KIND_FP32 && device->major >= 9 && !product->only_there)
+	if (product_falls_short(product, device))
 		return NAN;
 	for (size_t i = 0; i < ARRAY_SIZE(peaks); i++)
 		if (peaks[i].sm == sm_version(device) &&

@@ -28,12 +28,19 @@ struct product {
 	int least_sm; /* the compute capability, as in "sm_80" */
 	bool only_there;
 	unsigned rows, columns, depth;
+	bool by_cublas; /* its kernel only checks the results */
 };
 
 /* Of each kind the best comes first. The last has no kernel. */
 extern const struct product products[];
 
 bool product_runs_on(const struct product *product, const struct device *device);
+
+/* Whether only an instruction of that GPU's own takes its tensor cores to their peak. */
+bool device_needs_own_mma(const struct device *device);
+
+/* Whether the card can do the product's kind of arithmetic faster than this. */
+bool product_falls_short(const struct product *product, const struct device *device);
 
 /* FLOP a clock an SM. NAN if that is unknown for the card, or out of the instruction's reach. */
 double product_peak(const struct product *product, const struct device *device);

@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/text.h"
 
 /* Of the time up to the deadline, what one silent worker may take from those who wait for it. */
 #define PATIENCE_SHARE (1.0 / 3)
@@ -205,10 +206,10 @@ static void wait_and_act(struct workers *workers)
 
 static void show_progress(const struct workers *workers, progress_fn *progress)
 {
-	const char *step = "";
+	autofree char *steps = NULL;
 	double done = 0;
 
-	for (size_t i = workers->count; i-- > 0;) {
+	for (size_t i = 0; i < workers->count; i++) {
 		const struct member *member = &workers->members[i];
 		/* A relay advances those who wait for it too. */
 		size_t cases = member->cases + relayed(workers) - member->relayed;
@@ -217,10 +218,12 @@ static void show_progress(const struct workers *workers, progress_fn *progress)
 			done += 1;
 		else if (member->expected_cases)
 			done += fmin((double)cases / (double)member->expected_cases, 1);
-		if (member->state == MEMBER_WORKING)
-			step = member->step;
+		if (member->state == MEMBER_WORKING && workers->count > 1 && !isnan(member->about))
+			text_add(&steps, "", "\nGPU %g: %s", member->about, member->step);
+		else if (member->state == MEMBER_WORKING && !steps)
+			steps = xstrdup(member->step);
 	}
-	progress(done / (double)workers->count, step);
+	progress(done / (double)workers->count, steps ? steps : "");
 }
 
 int workers_run(const struct supervision *supervision, const json_t *tasks, progress_fn *progress)

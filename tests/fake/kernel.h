@@ -32,6 +32,7 @@ static inline uint64_t fake_parameter(const struct fake_launch *launch, size_t i
 typedef CUresult fake_helper(const struct fake_launch *launch);
 
 CUresult fake_arithmetic(const struct fake_launch *launch, const struct product *product);
+fake_helper fake_screen, fake_gemm_spread, fake_gemm_digest;
 
 /* interpreter.c */
 

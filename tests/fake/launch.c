@@ -128,8 +128,10 @@ static CUresult help(const struct fake_launch *launch)
 	memcpy(&helper, &symbol, sizeof(helper));
 	fake_forget();
 	for (const struct product *product = products; product->kernel; product++)
-		if (!strcmp(product->kernel, launch->function->kernel.name))
+		if (!product->by_cublas && !strcmp(product->kernel, launch->function->kernel.name))
 			return fake_arithmetic(launch, product);
+	if (!strncmp(launch->function->kernel.name, "screen_", strlen("screen_")))
+		return fake_screen(launch);
 	return helper ? helper(launch) : CUDA_ERROR_NOT_FOUND;
 }
 

@@ -33,6 +33,7 @@ static const char keys[] =
 	" compute_mode confidential ecc_corrected fabric fabric_status memory_temperature"
 	" nvlink_errors power_limit recovery remapped_rows retired_pages serial spent_banks xid"
 	" channel_repair sram_exceeded tpc_repair unrepairable"
+	" cublas screen_alike screen_kind screen_sm"
 	" compute_speed gap_write reached_sms slow_sm wrong_alike wrong_run wrong_sm ";
 
 /* The keys of a pair may end with a dot and the peer's number. */

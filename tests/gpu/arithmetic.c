@@ -1,6 +1,8 @@
 /* Every kernel of arithmetic on a real GPU: as it is, and with one bit flipped once. */
 #include "measure/arithmetic.h"
 
+#include <stdio.h>
+
 #include "gpu/catalogue.h"
 #include "support/hardware.h"
 
@@ -46,7 +48,7 @@ START_TEST(one_wrong_bit_names_its_sm_and_none_names_nobody)
 	struct error err = { 0 };
 	int reached = 0;
 
-	if (!product_runs_on(product, &gpu->device))
+	if (!product_runs_on(product, &gpu->device) || product->by_cublas)
 		return;
 	if (faulty)
 		plant_fault(
@@ -74,7 +76,40 @@ START_TEST(one_wrong_bit_names_its_sm_and_none_names_nobody)
 }
 END_TEST
 
+/* In the second round, the lowest bit of one sum is flipped as it is read. */
+START_TEST(every_result_of_cublas_is_checked)
+{
+	struct gpu *gpu = hardware_open();
+	struct module *module =
+		&gpu->catalogue->modules[catalogue_find(gpu->catalogue, "gemm_digest")->module];
+	char *mark = strstr(module->text, "mov.f32 %sum, %acc5;");
+	scoped(arithmetic_close) struct arithmetic work = { 0 };
+	struct error err = { 0 };
+
+	if (_i)
+		module->text = xasprintf("%.*s setp.eq.u32 %%more, %%left, 65536;"
+					 "setp.eq.and.u32 %%more, %%block, 0, %%more;"
+					 "setp.eq.and.u32 %%more, %%thread, 201, %%more;"
+					 "setp.eq.and.u64 %%more, %%step, 1, %%more;"
+					 "@%%more xor.b32 %%acc5, %%acc5, 1; %s",
+					 (int)(mark - module->text), module->text, mark);
+	if (arithmetic_open(&work, gpu,
+			    (struct arithmetic_plan){
+				    .kind = KIND_BF16, .cublas = CUBLAS_ONLY, .run_seconds = 0.05 },
+			    &err) < 0) {
+		ck_assert_msg(err.status == STATUS_SKIPPED, "%s", err.text);
+		printf("not tested: %s\n", err.text);
+		return;
+	}
+	assert_works(arithmetic_submit(&work, &err));
+	assert_works(arithmetic_collect(&work, 0, &err));
+	arithmetic_verify(&work, &err);
+	ck_assert_str_eq(err.text, _i ? "a product by cuBLAS had a wrong bf16 result" : "");
+}
+END_TEST
+
 const struct test tests[] = {
-	TEST_ROUNDS(one_wrong_bit_names_its_sm_and_none_names_nobody, 3 * 7),
+	TEST_ROUNDS(one_wrong_bit_names_its_sm_and_none_names_nobody, 3 * 8),
+	TEST_ROUNDS(every_result_of_cublas_is_checked, 2),
 	{ 0 },
 };

@@ -5,8 +5,8 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/stats.h"
+#include "base/text.h"
 #include "experiments/health/compute.h"
-#include "experiments/health/readings.h"
 #include "experiments/health/soak.h"
 #include "experiments/health/stage.h"
 #include "measure/measure.h"
@@ -14,6 +14,10 @@
 
 #define RUN_SECONDS 0.05
 #define SENSOR_SECONDS 0.1
+#define SHOW_SECONDS 0.5
+/* The screens draw less power than the load, so they get about 1% of the time. */
+#define SCREEN_SECONDS 2.0
+#define SCREEN_SHARE 32
 
 #define OVER_TIME(key) .kind = CHART_LINES, .value = (key), .x = "time_s"
 
@@ -34,7 +38,13 @@ const struct table burn_in_table = {
 			  .role = ROLE_PARAMETER,
 			  .decimals = 1 },
 			{ .key = "kind" },
+			/* Of the load: "ptx" or "cublas". */
+			{ .key = "method" },
+			/* That method cannot reach the card's full rate. */
+			{ .key = "partial_load" },
 			COLUMNS_ARITHMETIC,
+			/* How many ran in the window, each with a new seed. */
+			{ .key = "screens" },
 			{ .key = "verified_bytes",
 			  .heading = "Verified",
 			  .unit = "B",
@@ -56,19 +66,58 @@ struct window {
 	struct watch watch;
 	double watts, readings;
 	double bytes;
+	uint64_t screens;
 };
+
+void burn_show(struct burn *burn, struct job *job, const char *doing)
+{
+	json_auto_t *now = json_object();
+	autofree char *text = xasprintf("%.0f s left", fmax(burn->end - clock_seconds(), 0));
+	static const char *const gauges[][2] = { { "power_w", "W" },
+						 { "temperature_c", "C" },
+						 { "sm_clock_mhz", "MHz" } };
+
+	if (clock_seconds() < burn->next_show)
+		return;
+	burn->next_show = clock_seconds() + SHOW_SECONDS;
+	readings_put(now, &burn->monitor, READ_SENSORS);
+	array_each(gauge, gauges, ARRAY_SIZE(gauges))
+		if (get(now, (*gauge)[0]))
+			text_add(&text, ", ", "%.0f %s", get_number(now, (*gauge)[0]), (*gauge)[1]);
+	job_step(job, "%s (%s, %u error%s)", doing, text, burn->errors, plural(burn->errors));
+}
+
+/* The screen needs every SM to itself. */
+static int screen_anew(struct burn *burn, struct window *window, struct error *err)
+{
+	if (arithmetic_collect(&burn->work, 0, err) < 0)
+		return -1;
+	window->screens++;
+	if (screen_run(&burn->screen, (uint32_t)(pattern_new().position >> 8),
+		       SCREEN_STEPS / SCREEN_SHARE, err) == 0)
+		return 0;
+	compute_put_sms(window->watch.row, burn->screen.score, burn->work.gpu);
+	return -1;
+}
 
 /* A window can last minutes. A wrong result ends it at once, so that nothing can lose that. */
 static int burn_until(struct soak *soak, struct job *job, double end, struct window *window,
 		      struct error *err)
 {
-	struct arithmetic *work = soak->context;
+	struct burn *burn = soak->context;
+	struct arithmetic *work = &burn->work;
 	double next_reading = 0;
+	double next_screen = 0;
 
 	while (!arithmetic_went_wrong(work)) {
 		struct transfer copy = soak_next_copy(soak);
 		double now = clock_seconds() - soak->start;
 
+		if (now >= next_screen) {
+			next_screen = now + SCREEN_SECONDS;
+			if (screen_anew(burn, window, err) < 0)
+				return -1;
+		}
 		if (arithmetic_submit(work, err) < 0)
 			return -1;
 		if (now >= end && window->readings > 0) {
@@ -80,7 +129,7 @@ static int burn_until(struct soak *soak, struct job *job, double end, struct win
 		}
 		if (now >= next_reading) {
 			next_reading = now + SENSOR_SECONDS;
-			job_step(job, "burning in, %.0f s in", now);
+			burn_show(burn, job, "burning in");
 			readings_observe(&window->watch);
 			window->watts += health_watts(&window->watch.monitor);
 			window->readings++;
@@ -106,23 +155,21 @@ static int time_copy(struct soak *soak, json_t *row, struct error *err)
 	return 0;
 }
 
-static int run_window(struct soak *soak, struct job *job, double end, json_t *row,
-		      struct error *err)
+static int fill_window(struct soak *soak, struct job *job, double end, json_t *row,
+		       struct error *err)
 {
 	struct window window = { .watch = { .monitor = monitor_open(&job->gpu->device),
 					    .row = row } };
-	struct arithmetic *work = soak->context;
+	struct arithmetic *work = &((struct burn *)soak->context)->work;
+	struct error of_sensors = { 0 };
+	int result = burn_until(soak, job, end, &window, err);
 
-	put_text(row, "kind", kind_name(work->product->kind));
-	/* After a bad copy the score stands, so the next window tells of a wrong result in it. */
-	if (burn_until(soak, job, end, &window, err) < 0) {
+	put_integer(row, "screens", window.screens);
+	/* After a bad copy or screen the score stands, so the next window tells of what is in it. */
+	if (result < 0) {
 		arithmetic_collect(work, 0, &(struct error){ 0 });
 		return -1;
 	}
-
-	struct error of_sensors = { 0 };
-	int result;
-
 	readings_conclude(&window.watch, &of_sensors);
 	result = compute_put_score(row, work, err);
 	if (arithmetic_renew(work, result < 0 ? &(struct error){ 0 } : err) < 0 || result < 0 ||
@@ -134,33 +181,77 @@ static int run_window(struct soak *soak, struct job *job, double end, json_t *ro
 					      : fail_as(err, &of_sensors, "%s", of_sensors.text);
 }
 
-int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, struct error *err)
+static int run_window(struct soak *soak, struct job *job, double end, json_t *row,
+		      struct error *err)
+{
+	struct burn *burn = soak->context;
+	const struct product *product = burn->work.product;
+
+	burn->end = soak->start + burn->seconds;
+	burn->next_show = 0;
+	put_text(row, "kind", kind_name(product->kind));
+	put_text(row, "method", product->by_cublas ? "cublas" : "ptx");
+	put_flag(row, "partial_load", product_falls_short(product, &job->gpu->device));
+
+	int result = fill_window(soak, job, end, row, err);
+
+	burn->errors += err->status == STATUS_CORRUPT;
+	return result;
+}
+
+static double steady_seconds(double seconds)
+{
+	return swings_cases(seconds) ? (1 - SWINGS_SHARE) * seconds : seconds;
+}
+
+size_t burn_in_cases(double seconds)
+{
+	return soak_cases(steady_seconds(seconds)) + swings_cases(seconds);
+}
+
+static void burn_close(struct burn *burn)
+{
+	arithmetic_close(&burn->work);
+	screen_close(&burn->screen);
+}
+
+int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, const bool method[2],
+		struct error *err)
 {
 	const struct device *device = &job->gpu->device;
-	struct arithmetic_plan plan = { .kind = kind_is_usual(KIND_BF16, device)   ? KIND_BF16
+	bool has_bf16 = kind_is_usual(KIND_BF16, device);
+	struct arithmetic_plan plan = { .kind = has_bf16 || method[1]              ? KIND_BF16
 						: kind_is_usual(KIND_FP16, device) ? KIND_FP16
 										   : KIND_FP32,
+					.cublas = method[0]   ? CUBLAS_NEVER
+						  : method[1] ? CUBLAS_ONLY
+							      : CUBLAS_IF_FASTER,
 					.run_seconds = RUN_SECONDS,
 					.shares_sms = true };
-	scoped(arithmetic_close) struct arithmetic work = { 0 };
+	scoped(burn_close) struct burn burn = { .seconds = seconds };
 	/* Its blocks are small enough to run beside those of the arithmetic. */
 	scoped(soak_free) struct soak soak = {
 		.means = { .method = &method_ptx,
 			   .kernel = catalogue_find(&job->plan->catalogue, "tile16x4"),
 			   .shape = { .threads = 256 } },
-		.context = &work,
+		.context = &burn,
 	};
 
 	if (!(seconds > 0))
 		return 0;
 	job_facts(job, json_pack("{sf}", "burn_in_s", seconds));
-	job_barrier(job);
-	if (stage_is_over(job, soak_cases(seconds)))
+	if (stage_is_over(job, burn_in_cases(seconds))) {
+		job_barrier(job);
 		return 0;
+	}
 	job_step(job, "preparing the burn-in");
-	if (arithmetic_open(&work, job->gpu, plan, err) < 0 ||
+	burn.monitor = monitor_open(device);
+	if (screen_open(&burn.screen, job->gpu, err) < 0 ||
+	    arithmetic_open(&burn.work, job->gpu, plan, err) < 0 ||
 	    regions_claim(&soak.regions, job, region_bytes, err) < 0)
 		return -1;
-	soak_windows(&soak, job, seconds, &burn_in_table, run_window);
+	job_barrier(job);
+	soak_windows(&soak, job, steady_seconds(seconds), &burn_in_table, run_window);
+	swings_run(&burn, job);
 	return 0;
 }

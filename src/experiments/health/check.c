@@ -14,7 +14,7 @@
 #include "experiments/health/health.h"
 #include "experiments/health/memory.h"
 #include "experiments/health/regions.h"
-#include "experiments/health/soak.h"
+#include "experiments/health/screen.h"
 #include "experiments/health/stage.h"
 #include "experiments/links/host.h"
 #include "experiments/links/peer.h"
@@ -156,8 +156,8 @@ static int measure(struct job *job, struct error *err)
 	job_expect(job, 3 + 2 * DEVICE_CASES + peers +
 				(plan->quick ? 0
 					     : memory_cases(job, region_bytes) +
-						       2 * (size_t)KIND_COUNT) +
-				soak_cases(plan->duration));
+						       2 * (size_t)KIND_COUNT + 1) +
+				burn_in_cases(plan->duration));
 	if (!is_ours(job, "before"))
 		return 0;
 	if (measure_round(job, &winners, err) < 0 ||
@@ -171,7 +171,9 @@ static int measure(struct job *job, struct error *err)
 	/* These come last: they leave the card hot, and at its power limit. */
 	for (int i = 0; !plan->quick && i < 2; i++)
 		compute_measure(job, &(struct compute_settings){ .seconds = COMPUTE_SECONDS });
-	if (burn_in_run(job, region_bytes, plan->duration, err) < 0)
+	if (!plan->quick)
+		screen_measure(job);
+	if (burn_in_run(job, region_bytes, plan->duration, plan->method, err) < 0)
 		return -1;
 	health_rest(job, "after", true);
 	if (peers) {
@@ -214,7 +216,7 @@ void check_number_attempts(json_t *report)
 
 const struct experiment check_experiment = {
 	.tables = (const struct table *const[]){ &health_table, &copy_table, &memory_table,
-						 &compute_table, &burn_in_table, &xids_table,
+						 &compute_table, &screen_table, &burn_in_table, &swings_table, &xids_table,
 						 HOST_TABLES, PEER_TABLES, NULL },
 	.measure = measure,
 	.confirms_hangs = true,

@@ -6,6 +6,7 @@
 struct check_plan {
 	bool quick;            /* leaves out the whole-memory test, the arithmetic and the peers */
 	double duration;       /* of the burn-in; 0 for none */
+	bool method[2];        /* of its load, if one was chosen: ptx, cublas */
 	bool allows_processes; /* others may hold memory on the GPU */
 	bool allows_load;      /* and even work on it */
 };

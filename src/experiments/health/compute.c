@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "experiments/health/readings.h"
+#include "experiments/health/screen.h"
 #include "experiments/health/stage.h"
 
 #define USUAL_SECONDS 1.5
@@ -47,10 +48,8 @@ const struct table compute_table = {
 	.chart = { .kind = CHART_BARS, .value = "tflops" },
 };
 
-int compute_put_score(json_t *row, const struct arithmetic *work, struct error *err)
+void compute_put_sms(json_t *row, const struct score *score, const struct gpu *gpu)
 {
-	const struct score *score = work->score;
-	double blocks = work->gpu->device.sm_count;
 	double reached = 0;
 
 	put(row, "wrong_sms", json_array());
@@ -59,9 +58,17 @@ int compute_put_score(json_t *row, const struct arithmetic *work, struct error *
 		if (score->sms[sm].wrong)
 			json_array_append_new(get(row, "wrong_sms"), json_integer((json_int_t)sm));
 	}
-	put_text(row, "instruction", work->product->instruction);
 	put_number(row, "sms", reached);
-	put_number(row, "missed_sms", fmax(blocks - reached, 0));
+	put_number(row, "missed_sms", fmax(gpu->device.sm_count - reached, 0));
+}
+
+int compute_put_score(json_t *row, const struct arithmetic *work, struct error *err)
+{
+	const struct score *score = work->score;
+	double blocks = work->gpu->device.sm_count;
+
+	compute_put_sms(row, score, work->gpu);
+	put_text(row, "instruction", work->product->instruction);
 	put_integer(row, "runs", score->runs);
 	if (arithmetic_verify(work, err) < 0)
 		return -1;
@@ -157,12 +164,13 @@ void compute_measure(struct job *job, const struct compute_settings *settings)
 static int measure(struct job *job, struct error *err)
 {
 	(void)err;
-	job_expect(job, KIND_COUNT);
+	job_expect(job, KIND_COUNT + 1);
 	compute_measure(job, job->plan->settings);
+	screen_measure(job);
 	return 0;
 }
 
 const struct experiment compute_experiment = {
-	.tables = (const struct table *const[]){ &compute_table, NULL },
+	.tables = (const struct table *const[]){ &compute_table, &screen_table, NULL },
 	.measure = measure,
 };

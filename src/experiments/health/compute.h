@@ -23,6 +23,9 @@ extern const struct experiment compute_experiment;
 	{ .key = "runs" }
 /* clang-format on */
 
+/* Sets sms, missed_sms and wrong_sms. */
+void compute_put_sms(json_t *row, const struct score *score, const struct gpu *gpu);
+
 /* Verifies the score, and sets sm_clock_mhz and all of those but the watts. */
 int compute_put_score(json_t *row, const struct arithmetic *work, struct error *err);
 
