@@ -6,7 +6,8 @@
 
 struct cublas_library cublas;
 
-#define CUBLAS_FIND(name, parameters) found = found && (*(void **)&cublas.name = dlsym(library, #name));
+#define CUBLAS_FIND(name, parameters)                                                              \
+	found = found && (*(void **)&cublas.name = dlsym(library, #name));
 
 /* The newest may be too new for the driver. */
 int cublas_open(struct cublasContext **handle, struct error *err)

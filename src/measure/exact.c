@@ -58,7 +58,9 @@ static const struct type {
 };
 
 struct instruction {
-	enum { OPERATIONS(ENUMERATE) } operation;
+	enum {
+		OPERATIONS(ENUMERATE)
+	} operation;
 	struct type from, to;
 	int rounding;
 	bool to_whole, ftz, sat, relu, finite, high;
@@ -95,9 +97,10 @@ static struct instruction parse(const char *text)
 	while (strncmp(text, names[it.operation], strlen(names[it.operation])) != 0)
 		if (++it.operation == ARRAY_SIZE(names))
 			abort();
-	it.to = it.operation >= DO_popc  ? type_at("u32")
-		: it.operation == DO_cvt ? type_at((char *)memrchr(text, '.', (size_t)(last - text)) + 1)
-					 : it.from;
+	it.to = it.operation >= DO_popc ? type_at("u32")
+		: it.operation == DO_cvt
+			? type_at((char *)memrchr(text, '.', (size_t)(last - text)) + 1)
+			: it.from;
 	it.to.bits *= strstr(text, ".wide") ? 2 : 1;
 	it.rounds_twice = it.operation == DO_fma || it.operation == DO_mad ||
 			  (!it.from.mantissa && it.from.bits == 64);
@@ -142,7 +145,8 @@ static bool round_to(const struct instruction *it, double value, uint64_t *bits)
 		return false;
 	if (!type->mantissa) {
 		whole end = (whole)1 << (type->bits - (*type->name == 's'));
-		whole clamped = (whole)fmax(fmin(value, (double)end), *type->name == 's' ? -(double)end : 0);
+		whole clamped = (whole)fmax(fmin(value, (double)end),
+					    *type->name == 's' ? -(double)end : 0);
 
 		*bits = (uint64_t)(clamped - (clamped == end)) & UINT64_MAX >> (64 - type->bits);
 		return true;
@@ -154,16 +158,20 @@ static bool round_to(const struct instruction *it, double value, uint64_t *bits)
 	uint64_t one = UINT64_C(1) << type->mantissa;
 	bool overflows = !it->finite && (isinf(value) || nearbyint(copysign(0.75, value)) != 0);
 
-	*bits = (uint64_t)(exponent - least_exponent(type)) * one + (uint64_t)fabs(nearbyint(scaled));
+	*bits = (uint64_t)(exponent - least_exponent(type)) * one +
+		(uint64_t)fabs(nearbyint(scaled));
 	if ((it->ftz && *bits == one) || (it->rounds_twice && scaled - floor(scaled) == 0.5))
 		return false;
-	*bits = *bits > type->largest ? type->largest + overflows : it->ftz && *bits < one ? 0 : *bits;
-	*bits |= (uint64_t)!!signbit(value) << (type->bits - 1);
+	*bits = *bits > type->largest    ? type->largest + overflows
+		: it->ftz && *bits < one ? 0
+					 : *bits;
+	*bits |= (uint64_t) !!signbit(value) << (type->bits - 1);
 	return true;
 }
 
 /* The words are volatile so that no arithmetic moves to before the change of the rounding. */
-static bool of_floats(const struct instruction *it, const volatile uint64_t *words, uint64_t *result)
+static bool of_floats(const struct instruction *it, const volatile uint64_t *words,
+		      uint64_t *result)
 {
 	*result = 0;
 	for (int lane = 0; lane < it->to.lanes; lane++) {
@@ -208,8 +216,9 @@ static bool fold(const struct instruction *it, const uint64_t *words, uint32_t *
 	if (it->rounding != FE_TONEAREST)
 		fesetround(it->rounding);
 
-	volatile bool defined = it->from.mantissa || it->to.mantissa ? of_floats(it, words, &result)
-								     : of_integers(it, words, &result);
+	volatile bool defined = it->from.mantissa || it->to.mantissa
+					? of_floats(it, words, &result)
+					: of_integers(it, words, &result);
 
 	*(volatile uint32_t *)hash = stir(*hash, result);
 	if (it->rounding != FE_TONEAREST)
@@ -229,7 +238,9 @@ static void draw(struct pattern *stream, uint64_t *words)
 	for (int i = 0; i < 3; i++, raw[3] >>= 16) {
 		uint64_t small = (uint64_t)((int64_t)raw[i] >> (raw[3] & (raw[3] & 64 ? 15 : 63)));
 
-		words[i] = raw[3] & 128 ? raw[i] : raw[3] & 64 ? small ^ (2 * raw[i] + 1) << 62 : small;
+		words[i] = raw[3] & 128  ? raw[i]
+			   : raw[3] & 64 ? small ^ (2 * raw[i] + 1) << 62
+					 : small;
 		words[i] &= UINT64_MAX << (raw[3] & 256 ? raw[3] >> 9 & 63 : 0);
 	}
 }

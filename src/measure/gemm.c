@@ -74,10 +74,11 @@ int gemm_submit(struct arithmetic *work, CUdeviceptr results, struct error *err)
 					     address_pointer(sums), BLAS_CUDA_R_32F, m,
 					     BLAS_CUBLAS_COMPUTE_32F, BLAS_CUBLAS_GEMM_DEFAULT);
 		/* After a fault of the GPU this fails too, and the driver's error says more. */
-		if (module_launch(work->function, (uint64_t)work->gpu->device.sm_count,
-				  work->threads, work->shared_bytes, work->stream,
-				  (void *[]){ &sums, &results, &gemm->tiles, &work->submitted, &step },
-				  err) < 0)
+		if (module_launch(
+			    work->function, (uint64_t)work->gpu->device.sm_count, work->threads,
+			    work->shared_bytes, work->stream,
+			    (void *[]){ &sums, &results, &gemm->tiles, &work->submitted, &step },
+			    err) < 0)
 			return -1;
 	}
 	return status ? fail(err, STATUS_ERROR, "cublasGemmEx gave error %u", status) : 0;

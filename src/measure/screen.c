@@ -24,8 +24,9 @@ static int load_kind(struct screen *screen, size_t index, struct error *refusal,
 	if (module_function(screen->gpu, kind->kernel, &screened->function, refusal) < 0) {
 		snprintf(screened->lack, sizeof(screened->lack), "the driver refused it");
 		screened->function = NULL;
-		return refusal->status == STATUS_SKIPPED ? 0
-							 : fail_as(err, refusal, "%s", refusal->text);
+		return refusal->status == STATUS_SKIPPED
+			       ? 0
+			       : fail_as(err, refusal, "%s", refusal->text);
 	}
 	screen_choose_samples(kind, screened);
 	return CU(err, cuFuncSetAttribute(screened->function,
@@ -90,7 +91,8 @@ static int run_kind(struct screen *screen, size_t index, uint64_t seed, uint64_t
 	memset(screened->wrong, 0, sizeof(screened->wrong));
 	array_each(result, results, count) {
 		if (result->sm >= SM_LIMIT)
-			return fail(err, STATUS_ERROR, "invalid measurement: a block left no result");
+			return fail(err, STATUS_ERROR,
+				    "invalid measurement: a block left no result");
 		screened->wrong[result->sm] |= result->digest != usual;
 		screen->score->sms[result->sm].runs++;
 		screen->score->sms[result->sm].wrong += result->digest != usual;
@@ -132,7 +134,8 @@ int screen_run(struct screen *screen, uint32_t seed, uint64_t steps, struct erro
 	if (score->wrong)
 		return score_blame(score, how, err);
 	if (alike)
-		return fail_as(err, ERROR_FROM(STATUS_CORRUPT, SOURCE_ARITHMETIC, score->wrong_alike),
+		return fail_as(err,
+			       ERROR_FROM(STATUS_CORRUPT, SOURCE_ARITHMETIC, score->wrong_alike),
 			       "every SM differs from the CPU in %s", alike);
 	return failure.status == STATUS_OK ? 0 : fail_as(err, &failure, "%s", failure.text);
 }

@@ -5,7 +5,7 @@
 
 #define SCREEN_THREADS 1024
 #define SCREEN_SAMPLES 256
-#define SCREEN_STEPS 8192 /* of a thread, in a whole screen */
+#define SCREEN_STEPS 16384 /* of a thread, in a whole screen */
 
 /* The build makes these from the rows in kernels/, and a checksum of their PTX. */
 extern const struct screen_kind {
@@ -22,11 +22,11 @@ extern const size_t screen_kind_count;
 extern const uint32_t screen_checksum;
 
 struct screened {
-	CUfunction function;                  /* NULL if the kind is not tested */
-	char lack[32];                        /* why not */
-	uint64_t samples[SCREEN_SAMPLES][3];  /* the operands of the first step */
-	uint32_t expected;                    /* the CPU's digest of that step, for an exact kind */
-	uint32_t first, digest; /* the majority's, of that step and of the others */
+	CUfunction function;                 /* NULL if the kind is not tested */
+	char lack[32];                       /* why not */
+	uint64_t samples[SCREEN_SAMPLES][3]; /* the operands of the first step */
+	uint32_t expected;                   /* the CPU's digest of that step, for an exact kind */
+	uint32_t first, digest;              /* the majority's, of that step and of the others */
 	bool wrong[SM_LIMIT];
 };
 

@@ -1,7 +1,7 @@
 """Sets gpusol's arithmetic and burn-in beside a loop of cuBLAS, on GPU 0.
 
 Usage: compute.py GPUSOL [SECONDS]. It needs PyTorch and pynvml. One thread samples the power in
-the same way for all three loads, over the second half of each.
+the same way for all the loads, over the second half of each.
 """
 
 import json
@@ -55,8 +55,8 @@ def with_watts(load: Callable[[], float], seconds: float) -> tuple[float, float]
     finally:
         done.set()
         thread.join()
-    # The last two seconds are the program's end.
-    end = samples[-1][0] - 2
+    # The last two seconds are the program's end, and before them a burn-in swings its load.
+    end = samples[-1][0] - 2 - seconds / 10
     return tflops, statistics.mean(watts for at, watts in samples if end - seconds / 2 < at < end)
 
 
@@ -69,12 +69,17 @@ def main(gpusol: str, duration: str = "15") -> None:
         command = (gpusol, "compute", "--kind", "bf16", "--duration", duration)
         return float(rows("compute", *command)[0]["tflops"])
 
-    def burn_in() -> float:
-        windows = rows("burn_in", gpusol, "check", "--duration", duration)
+    def burn_in(method: str) -> float:
+        windows = rows("burn_in", gpusol, "check", "--duration", duration, "--method", method)
         return float(statistics.mean(window["tflops"] for window in windows))
 
     # cuBLAS comes last, since its context would make the GPU look busy to a check.
-    loads = {"bf16": alone, "burn-in": burn_in, "cuBLAS": lambda: cublas(seconds)}
+    loads = {
+        "bf16": alone,
+        "burn-in by ptx": lambda: burn_in("ptx"),
+        "burn-in by cublas": lambda: burn_in("cublas"),
+        "cuBLAS": lambda: cublas(seconds),
+    }
     results = {name: with_watts(load, seconds) for name, load in loads.items()}
     their_tflops, their_watts = results["cuBLAS"]
     for name, (tflops, watts) in results.items():

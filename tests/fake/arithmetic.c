@@ -25,8 +25,10 @@ static const struct format {
 	int mantissa_bits, bias;
 	double start;
 } formats[KIND_COUNT] = {
-	[KIND_FP64] = { 8, 52, 1023, 6755399441055744 }, [KIND_FP32] = { 4, 23, 127, 12582912 },
-	[KIND_FP16] = { 2, 10, 15, 6291456 },            [KIND_BF16] = { 2, 7, 127, 6291456 },
+	[KIND_FP64] = { 8, 52, 1023, 6755399441055744 },
+	[KIND_FP32] = { 4, 23, 127, 12582912 },
+	[KIND_FP16] = { 2, 10, 15, 6291456 },
+	[KIND_BF16] = { 2, 7, 127, 6291456 },
 	[KIND_FP8] = { 1, 3, 7, 6144 },
 };
 
@@ -80,10 +82,12 @@ static uint64_t digest_of(const struct product *product, const unsigned char *op
 	digest = 0;
 	for (size_t row = 0; row < product->rows + product->columns; row++)
 		for (size_t k = 0; k < product->depth; k++)
-			rows[row][k] = widen(format, seen + row * OPERAND_ROW_BYTES + k * format->bytes);
+			rows[row][k] =
+				widen(format, seen + row * OPERAND_ROW_BYTES + k * format->bytes);
 	for (size_t i = 0; i < (size_t)product->rows * product->columns; i++) {
-		uint64_t mixed = 0x9e3779b97f4a7c15 * sum_of(product, rows[i % product->rows],
-							     rows[product->rows + i / product->rows]);
+		uint64_t mixed =
+			0x9e3779b97f4a7c15 * sum_of(product, rows[i % product->rows],
+						    rows[product->rows + i / product->rows]);
 
 		digest += mixed ^ mixed >> 32;
 	}
@@ -178,10 +182,10 @@ unsigned cublasSetStream_v2(struct cublasContext *handle, CUstream stream)
 	return 0;
 }
 
-unsigned cublasGemmEx(struct cublasContext *handle, unsigned a_op, unsigned b_op, int m, int n, int k,
-		      const void *alpha, const void *a, unsigned a_type, int lda, const void *b,
-		      unsigned b_type, int ldb, const void *beta, void *c, unsigned c_type, int ldc,
-		      unsigned compute_type, int algorithm)
+unsigned cublasGemmEx(struct cublasContext *handle, unsigned a_op, unsigned b_op, int m, int n,
+		      int k, const void *alpha, const void *a, unsigned a_type, int lda,
+		      const void *b, unsigned b_type, int ldb, const void *beta, void *c,
+		      unsigned c_type, int ldc, unsigned compute_type, int algorithm)
 {
 	LOCKED;
 	int gpu = fake_context()->gpu;
@@ -211,7 +215,9 @@ CUresult fake_gemm_spread(const struct fake_launch *launch)
 
 CUresult fake_gemm_digest(const struct fake_launch *launch)
 {
-	static const struct product tile = { .kind = KIND_BF16, .rows = 128, .columns = 256, .depth = 64 };
+	static const struct product tile = {
+		.kind = KIND_BF16, .rows = 128, .columns = 256, .depth = 64
+	};
 	struct block_result *results = fake_pointer(fake_parameter(launch, 1));
 	uint64_t tiles = fake_parameter(launch, 2);
 	uint64_t digest = tiles * digest_of(&tile, library.operands);

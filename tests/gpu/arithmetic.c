@@ -108,7 +108,16 @@ START_TEST(every_result_of_cublas_is_checked)
 }
 END_TEST
 
+START_TEST(a_burn_in_by_cublas_leaves_no_memory_that_looks_like_a_strangers)
+{
+	struct result run = shell(NULL, "gpusol check --gpu 0 --duration 1 --method cublas --json");
+
+	assert_lacks(notes_of(run.report), "changed hands");
+}
+END_TEST
+
 const struct test tests[] = {
+	TEST(a_burn_in_by_cublas_leaves_no_memory_that_looks_like_a_strangers),
 	TEST_ROUNDS(one_wrong_bit_names_its_sm_and_none_names_nobody, 3 * 8),
 	TEST_ROUNDS(every_result_of_cublas_is_checked, 2),
 	{ 0 },

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
 #include "gpu/catalogue.h"
 #include "support/hardware.h"
 
@@ -22,9 +23,14 @@ static void plant(const struct gpu *gpu, const struct screen_kind *kind, const c
 		&gpu->catalogue->modules[catalogue_find(gpu->catalogue, kind->kernel)->module];
 	autofree char *label = xasprintf("\nKIND_%d:", (int)kind->number);
 	autofree char *line = xasprintf("\n\t%s ", spelling);
-	const char *result = strstr(strstr(module->text, label), line);
+	const char *result = strstr(module->text, label);
 
-	ck_assert_msg(result, "%s is not in %s", spelling, kind->name);
+	/* The hash has some of the same instructions. */
+	do {
+		result = strstr(result, line);
+		ck_assert_msg(result, "%s is not in %s", spelling, kind->name);
+		result += strlen(line);
+	} while (result[0] == '%' && result[1] != 'r');
 	while (strncmp(result, "%r", 2) != 0 || result[3] != '_')
 		result++;
 
@@ -83,7 +89,7 @@ START_TEST(a_sound_gpu_passes_and_its_digests_follow_from_the_seed)
 		}
 	}
 	for (uint32_t seed = 2; seed < 100; seed++)
-		assert_works(screen_run(&screen, seed * 0x01234567, SCREEN_STEPS / 32, &err));
+		assert_works(screen_run(&screen, seed * 0x01234567, SCREEN_STEPS / 64, &err));
 	for (size_t sm = 0; sm < SM_LIMIT; sm++)
 		reached += screen.score->sms[sm].runs > 0;
 	ck_assert_int_eq(reached, gpu->device.sm_count);
@@ -107,16 +113,17 @@ START_TEST(a_fault_in_any_spelling_is_pinned_on_its_sm_and_kind)
 	size_t sms = (size_t)gpu->device.sm_count;
 	scoped(screen_close) struct screen screen = { 0 };
 	autofree size_t *planted = xcalloc(screen_kind_count, sizeof(*planted));
+	autofree char *amiss = NULL;
 	struct error err = { 0 };
 
 	for (size_t i = 0; i < screen_kind_count; i++) {
 		autofree char *spellings = xstrdup(screen_kinds[i].spellings);
 
 		for (char *rest = spellings; rest && 2 * (planted[i] + 1) < sms; planted[i]++) {
-			autofree char *condition = xasprintf(
-				"and.b32 %%part, %%a0, %u; setp.eq.u32 %%hit, %%part, %u;"
-				"setp.eq.and.u32 %%hit, %%sm, %zu, %%hit;",
-				bands[_i].mask, bands[_i].value, (i + planted[i]) % sms);
+			autofree char *condition =
+				xasprintf("and.b32 %%part, %%a0, %u; setp.eq.u32 %%hit, %%part, %u;"
+					  "setp.eq.and.u32 %%hit, %%sm, %zu, %%hit;",
+					  bands[_i].mask, bands[_i].value, (i + planted[i]) % sms);
 
 			plant(gpu, &screen_kinds[i], strsep(&rest, " "), condition, bands[_i].bit);
 		}
@@ -128,9 +135,11 @@ START_TEST(a_fault_in_any_spelling_is_pinned_on_its_sm_and_kind)
 		ck_assert_msg(screen.kinds[i].function || gpu->device.major != 9, "%s: %s",
 			      screen_kinds[i].name, screen.kinds[i].lack);
 		for (size_t n = 0; screen.kinds[i].function && n < sms; n++)
-			ck_assert_msg(screen.kinds[i].wrong[(i + n) % sms] == (n < planted[i]),
-				      "spelling %zu of %s", n, screen_kinds[i].name);
+			if (screen.kinds[i].wrong[(i + n) % sms] != (n < planted[i]))
+				text_add(&amiss, ", ", "spelling %zu of %s", n,
+					 screen_kinds[i].name);
 	}
+	ck_assert_msg(!amiss, "%.3000s", amiss);
 }
 END_TEST
 

@@ -17,7 +17,7 @@
 #define SHOW_SECONDS 0.5
 /* The screens draw less power than the load, so they get about 1% of the time. */
 #define SCREEN_SECONDS 2.0
-#define SCREEN_SHARE 32
+#define SCREEN_SHARE 64
 
 #define OVER_TIME(key) .kind = CHART_LINES, .value = (key), .x = "time_s"
 
@@ -165,7 +165,8 @@ static int fill_window(struct soak *soak, struct job *job, double end, json_t *r
 	int result = burn_until(soak, job, end, &window, err);
 
 	put_integer(row, "screens", window.screens);
-	/* After a bad copy or screen the score stands, so the next window tells of what is in it. */
+	/* After a bad copy or screen the score stands, so the next window tells of what is in it.
+	 */
 	if (result < 0) {
 		arithmetic_collect(work, 0, &(struct error){ 0 });
 		return -1;
@@ -215,8 +216,8 @@ static void burn_close(struct burn *burn)
 	screen_close(&burn->screen);
 }
 
-int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, const bool method[2],
-		struct error *err)
+static int burn_on(struct job *job, uint64_t region_bytes, double seconds, const bool method[2],
+		   struct error *err)
 {
 	const struct device *device = &job->gpu->device;
 	bool has_bf16 = kind_is_usual(KIND_BF16, device);
@@ -228,7 +229,8 @@ int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, const bo
 							      : CUBLAS_IF_FASTER,
 					.run_seconds = RUN_SECONDS,
 					.shares_sms = true };
-	scoped(burn_close) struct burn burn = { .seconds = seconds };
+	scoped(burn_close) struct burn burn = { .monitor = monitor_open(device),
+						.seconds = seconds };
 	/* Its blocks are small enough to run beside those of the arithmetic. */
 	scoped(soak_free) struct soak soak = {
 		.means = { .method = &method_ptx,
@@ -236,6 +238,25 @@ int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, const bo
 			   .shape = { .threads = 256 } },
 		.context = &burn,
 	};
+
+	if (screen_open(&burn.screen, job->gpu, err) < 0 ||
+	    arithmetic_open(&burn.work, job->gpu, plan, err) < 0 ||
+	    regions_claim(&soak.regions, job, region_bytes, err) < 0)
+		return -1;
+	job_barrier(job);
+	soak_windows(&soak, job, steady_seconds(seconds), &burn_in_table, run_window);
+	swings_run(&burn, job);
+	return 0;
+}
+
+/* In a context of its own: what cuBLAS loads stays until that ends, and would look like a stranger.
+ */
+int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, const bool method[2],
+		struct error *err)
+{
+	struct gpu *usual = job->gpu;
+	struct gpu twin;
+	int result = -1;
 
 	if (!(seconds > 0))
 		return 0;
@@ -245,13 +266,10 @@ int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, const bo
 		return 0;
 	}
 	job_step(job, "preparing the burn-in");
-	burn.monitor = monitor_open(device);
-	if (screen_open(&burn.screen, job->gpu, err) < 0 ||
-	    arithmetic_open(&burn.work, job->gpu, plan, err) < 0 ||
-	    regions_claim(&soak.regions, job, region_bytes, err) < 0)
-		return -1;
-	job_barrier(job);
-	soak_windows(&soak, job, steady_seconds(seconds), &burn_in_table, run_window);
-	swings_run(&burn, job);
-	return 0;
+	job->gpu = &twin;
+	if (gpu_open_twin(&twin, usual->device.index, usual->catalogue, err) == 0)
+		result = burn_on(job, region_bytes, seconds, method, err);
+	gpu_close(&twin);
+	job->gpu = usual;
+	return result < 0 ? -1 : gpu_enter(usual, err);
 }

@@ -216,8 +216,9 @@ void check_number_attempts(json_t *report)
 
 const struct experiment check_experiment = {
 	.tables = (const struct table *const[]){ &health_table, &copy_table, &memory_table,
-						 &compute_table, &screen_table, &burn_in_table, &swings_table, &xids_table,
-						 HOST_TABLES, PEER_TABLES, NULL },
+						 &compute_table, &screen_table, &burn_in_table,
+						 &swings_table, &xids_table, HOST_TABLES,
+						 PEER_TABLES, NULL },
 	.measure = measure,
 	.confirms_hangs = true,
 	.prepare = health_watch_xids,

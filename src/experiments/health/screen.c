@@ -16,7 +16,8 @@ const struct table screen_table = {
 		(const struct column[]){
 			COLUMN_GPU,
 			{ .key = "seed" },
-			/* GPUs of one model that have the same text here must have the same digests. */
+			/* GPUs of one model that have the same text here must have the same
+			   digests. */
 			{ .key = "work" },
 			/* How many kinds of instruction were tested. */
 			{ .key = "kinds", .heading = "Kinds" },
@@ -56,8 +57,7 @@ static void put_kinds(json_t *row, const struct screen *screen)
 	}
 	put_integer(row, "kinds", json_object_size(get(row, "digests")));
 	put_integer(row, "exact_kinds", exact);
-	put_integer(row, "results", SCREEN_THREADS * SCREEN_STEPS / cost);
-	compute_put_sms(row, screen->score, screen->gpu);
+	put_integer(row, "results", (uint64_t)SCREEN_THREADS * SCREEN_STEPS / cost);
 }
 
 void screen_measure(struct job *job)
@@ -75,6 +75,7 @@ void screen_measure(struct job *job)
 		/* Another driver may compile an approximation or a NaN to other bits. */
 		put_textf(row, "work", "%08" PRIx32 "/%d/%d/%d/%s", screen_checksum, SCREEN_STEPS,
 			  SEED, cuda, nvml_driver_version().text);
+		compute_put_sms(row, screen.score, job->gpu);
 		if (screen.score->runs)
 			put_kinds(row, &screen);
 	}

@@ -27,7 +27,8 @@ const struct table swings_table = {
 			  .decimals = 2 },
 			{ .key = "cycles", .heading = "Cycles" },
 			{ .key = "seconds", .unit = "s", .decimals = 1 },
-			/* The means at the ends of the two halves, if a half lasts over a second. */
+			/* The means at the ends of the two halves, if a half lasts over a second.
+			 */
 			{ .key = "low_watts", .heading = "Idle", .unit = "W" },
 			{ .key = "high_watts", .heading = "Loaded", .unit = "W" },
 			{ .key = "wrong_sms" },
@@ -84,7 +85,8 @@ static int swing(struct burn *burn, struct job *job, double end, json_t *row, st
 			return -1;
 		high += period / 2 > POWER_SECONDS ? health_watts(&watch.monitor) : 0;
 		cycles++;
-	} while (!arithmetic_went_wrong(work) && (ceil(clock_seconds() / period) + 0.5) * period <= end);
+	} while (!arithmetic_went_wrong(work) &&
+		 (ceil(clock_seconds() / period) + 0.5) * period <= end);
 	compute_put_sms(row, work->score, job->gpu);
 	put_number(row, "cycles", cycles);
 	put_number(row, "low_watts", low > 0 ? low / (cycles - 1) : NAN);
