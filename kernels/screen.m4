@@ -64,7 +64,8 @@ The forms. GIVES(size of the result, operands) is the usual one.
 m4_define(`JOIN', `$1`'m4_ifelse($2, , , `, JOIN(m4_shift($@))')')
 m4_define(`GIVES', `
 	SPELLING JOIN(%r$1_0, m4_shift($@));FOLD_$1(0)')
-m4_define(`FORM', `m4_define(`FORM_$2', `$1')m4_ifelse($3, , , `FORM(`$1', m4_shift(m4_shift($@)))')')
+m4_define(`FORM', `m4_define(`FORM_$2', `$1')m4_ifelse($3, , ,
+	`FORM(`$1', m4_shift(m4_shift($@)))')')
 m4_define(`WIDER', `HAS(`\.wide', `m4_ifelse(SIZE, h, 0, d)', SIZE)')
 
 FORM(`GIVES(SIZE, ARG(a))', abs, neg, not, cnot, brev, rcp, sqrt, rsqrt, sin, cos, lg2, ex2, tanh)
@@ -97,7 +98,8 @@ FORM(`GIVES(0, %a0, %length, HAS(`\.up', 0, 31), -1)', shfl)
 FORM(`GIVES(SIZE, %odd, -1)', vote)
 FORM(`GIVES(0, ARG(a), -1)', redux, match)
 
-Each thread has 16 bytes of shared memory and of global, and reads those of a neighbour too.
+Each thread has 16 bytes of shared memory and of global, and reads those of a neighbour too. There
+is global memory for the 1024 blocks of SM_LIMIT.
 m4_define(`SPACE', `HAS(`global', global, shared)')
 m4_define(`OWN', `[%own_`'SPACE]')
 m4_define(`FIND_GLOBAL', `m4_ifdef(`HAS_SCRATCH', , `m4_define(`HAS_SCRATCH')
@@ -111,6 +113,7 @@ m4_define(`TOGETHER', `
 	bar.warp.sync -1;')
 m4_define(`WIDTH', `HAS(`\.v4', 4, `HAS(`\.v2', 2, 1)')')
 m4_define(`LOADED', `HAS(`\.v[24]', `RESULTS(SIZE, WIDTH)', %r`'SIZE()_0)')
+m4_define(`STORED', `HAS(`\.v[24]', `WORDS(a, SIZE, WIDTH)', ARG(a))')
 m4_define(`STAGE', `ONCE(`DRAW_MORE')
 	st.shared.v4.b32 [%own_shared+$2], WORDS($1, 0, 4);')
 m4_define(`READ_OWN', `
@@ -125,7 +128,7 @@ m4_define(`AROUND', `FIND_OWN
 A load comes with the store of the same spelling.
 FORM(`HAS(`\.nc', `IN_TABLE
 	SPELLING LOADED, [%address];', `ONCE(`DRAW_MORE')FIND_OWN
-	m4_patsubst(SPELLING, `^ld', `st') OWN, HAS(`\.v[24]', `WORDS(a, SIZE, WIDTH)', ARG(a));TOGETHER
+	m4_patsubst(SPELLING, `^ld', `st') OWN, STORED;TOGETHER
 	SPELLING LOADED, [%other_`'SPACE];TOGETHER()')FOLD(SIZE, WIDTH)', ld)
 FORM(`AROUND(`GIVES(SIZE, OWN, ARG(b)HAS(`cas', `, ARG(c)'))')', atom)
 FORM(`AROUND(`
@@ -203,7 +206,8 @@ MODULE($2, sm_$3$4)
 .reqntid THREADS
 {
 	.reg .b32 %thread, %block, %room, %own_shared, %other_shared, %which, %step, %last, %t, %u;
-	.reg .b32 %hash, %first, %bits, %count, %salt, %dice, %all, %width, %shift, %length, %r0_<8>;
+	.reg .b32 %hash, %first, %bits, %count, %salt, %dice, %all, %width, %shift, %length;
+	.reg .b32 %r0_<8>;
 	.reg .b64 %address, %own_global, %other_global, %matrix_a, %matrix_b, %rd_<4>;
 	.reg .b64 %lane, %lanes, %common, %top, %low, %keep, %set;
 	.reg .b16 %rh_<4>;
@@ -239,11 +243,11 @@ m4_define(`START_RAW', `
 	mov.b32 %set_c$1, 0;')
 
 Raw bits reach every exponent, but hardly ever a zero, an infinity, a tie, a small integer or two
-numbers that cancel. So for 16 steps at a time an operand has a shape. In each lane of 8, 16, 32 or 64
-bits, a run at the top is fixed, and so may be one at the bottom. In every float format alike, the
-runs 000, 001, 010 and 011 give numbers near 0, just under 2, just over 2, and near infinity. Or all
-three operands get the same run but for its sign. A quarter of the time all three stay raw. Every
-other time 128 threads share a shape, or a sum over a matrix would hardly ever be small or finite.
+numbers that cancel. So for 16 steps at a time an operand has a shape. In each lane of 8 to 64 bits,
+a run at the top is fixed, and so may be one at the bottom. In every float format alike, runs that
+start 000, 001, 010 and 011 give numbers near 0, under 2, over 2, and near infinity. Or all three
+operands get the same run but for its sign. A quarter of the time all three stay raw. Every other
+time 128 threads share a shape, or a sum over a matrix would hardly ever be small or finite.
 m4_define(`ROLL', `DRAW(%dice, %salt)DRAW(%dice, %step)')
 m4_define(`CHANCE', `
 	and.b32 %t, $1, $2;

@@ -75,7 +75,7 @@ static const struct option_row options[] = {
 	{ OPTION("--duration", "SECONDS", read_duration), OWN(plan.duration),
 	  .help = "Also burn in for this long, such as 600, 10m or 2h" },
 	{ OPTION("--method", "NAME", read_either), OWN(plan.method), .either = { "ptx", "cublas" },
-	  .help = "Burn in by ptx or cublas (default: cuBLAS only where it is faster)" },
+	  .help = "The burn-in's load: ptx or cublas (default: cuBLAS only where it is faster)" },
 	{ OPTION("--deadline", "SECONDS", read_seconds), REQUEST(plan.deadline),
 	  .help = "End the whole run by then, and judge what was finished" },
 	{ OPTION("--expect-gpus", "N", read_count), OWN(expect_gpus), RANGE(1, REPORT_GPU_LIMIT),

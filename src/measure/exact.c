@@ -94,13 +94,13 @@ static struct instruction parse(const char *text)
 		.high = strstr(text, ".hi"),
 	};
 
+	/* Only a row that is wrongly marked exact can have another first word. */
 	while (strncmp(text, names[it.operation], strlen(names[it.operation])) != 0)
 		if (++it.operation == ARRAY_SIZE(names))
 			abort();
-	it.to = it.operation >= DO_popc ? type_at("u32")
-		: it.operation == DO_cvt
-			? type_at((char *)memrchr(text, '.', (size_t)(last - text)) + 1)
-			: it.from;
+	it.to = it.operation == DO_popc || it.operation == DO_clz ? type_at("u32") : it.from;
+	if (it.operation == DO_cvt)
+		it.to = type_at((char *)memrchr(text, '.', (size_t)(last - text)) + 1);
 	it.to.bits *= strstr(text, ".wide") ? 2 : 1;
 	it.rounds_twice = it.operation == DO_fma || it.operation == DO_mad ||
 			  (!it.from.mantissa && it.from.bits == 64);
@@ -119,6 +119,7 @@ static int least_exponent(const struct type *type)
 	return 2 - (1 << (type->bits - type->mantissa - 2));
 }
 
+/* Where it rounds down, clang makes -0 of an unsigned 0, so the digits go by a signed type. */
 static double number_in(const struct type *type, uint64_t word, bool ftz)
 {
 	if (!type->mantissa)
@@ -127,12 +128,12 @@ static double number_in(const struct type *type, uint64_t word, bool ftz)
 	uint64_t bits = word << 1 >> (65 - type->bits);
 	uint64_t one = UINT64_C(1) << type->mantissa;
 	int field = (int)(bits >> type->mantissa);
-	double size = bits > type->largest ? (bits & (one - 1) ? NAN : INFINITY)
-		      : !field && ftz
-			      ? 0
-			      : ldexp((double)(field ? one | (bits & (one - 1)) : bits),
-				      field - !!field + least_exponent(type) - type->mantissa);
+	uint64_t digits = field ? one | (bits & (one - 1)) : ftz ? 0 : bits;
+	double size = ldexp((double)(int64_t)digits,
+			    field - !!field + least_exponent(type) - type->mantissa);
 
+	if (bits > type->largest)
+		size = digits == one ? INFINITY : NAN;
 	return word >> 63 ? -size : size;
 }
 
@@ -162,10 +163,11 @@ static bool round_to(const struct instruction *it, double value, uint64_t *bits)
 		(uint64_t)fabs(nearbyint(scaled));
 	if ((it->ftz && *bits == one) || (it->rounds_twice && scaled - floor(scaled) == 0.5))
 		return false;
-	*bits = *bits > type->largest    ? type->largest + overflows
-		: it->ftz && *bits < one ? 0
-					 : *bits;
-	*bits |= (uint64_t) !!signbit(value) << (type->bits - 1);
+	if (*bits > type->largest)
+		*bits = type->largest + overflows;
+	if (it->ftz && *bits < one)
+		*bits = 0;
+	*bits |= signbit(value) ? UINT64_C(1) << (type->bits - 1) : 0;
 	return true;
 }
 

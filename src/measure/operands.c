@@ -28,14 +28,14 @@ static const struct number_format {
 };
 
 const struct product products[] = {
-	{ "fp64_fma", "fma", KIND_FP64, 60, false, 32, 128, 4, false },
-	{ "fp32_fma", "fma", KIND_FP32, 60, false, 64, 32, 4, false },
-	{ "fp16_wmma", "wmma", KIND_FP16, 70, false, 64, 128, 32, false },
-	{ "bf16_wgmma", "wgmma", KIND_BF16, 90, true, 128, 256, 64, false },
-	{ "gemm_digest", "cuBLAS", KIND_BF16, 80, false, 128, 256, 64, true },
-	{ "bf16_mma", "mma.sync", KIND_BF16, 80, false, 64, 128, 64, false },
-	{ "fp8_wgmma", "wgmma", KIND_FP8, 90, true, 128, 256, 128, false },
-	{ "fp8_mma", "mma.sync", KIND_FP8, 89, false, 64, 128, 128, false },
+	{ "fp64_fma", "fma", KIND_FP64, 60, false, false, 32, 128, 4 },
+	{ "fp32_fma", "fma", KIND_FP32, 60, false, false, 64, 32, 4 },
+	{ "fp16_wmma", "wmma", KIND_FP16, 70, false, false, 64, 128, 32 },
+	{ "bf16_wgmma", "wgmma", KIND_BF16, 90, true, false, 128, 256, 64 },
+	{ "gemm_digest", "cuBLAS", KIND_BF16, 80, false, true, 128, 256, 64 },
+	{ "bf16_mma", "mma.sync", KIND_BF16, 80, false, false, 64, 128, 64 },
+	{ "fp8_wgmma", "wgmma", KIND_FP8, 90, true, false, 128, 256, 128 },
+	{ "fp8_mma", "mma.sync", KIND_FP8, 89, false, false, 64, 128, 128 },
 	{ 0 },
 };
 

@@ -27,8 +27,8 @@ struct product {
 	enum kind kind;
 	int least_sm; /* the compute capability, as in "sm_80" */
 	bool only_there;
-	unsigned rows, columns, depth;
 	bool by_cublas; /* its kernel only checks the results */
+	unsigned rows, columns, depth;
 };
 
 /* Of each kind the best comes first. The last has no kernel. */

@@ -19,7 +19,7 @@ static struct result burn_in(const char *fake, const char *options)
 {
 	autofree char *small = xasprintf(SMALL_GPU "%s", fake);
 
-	return shell(small, "gpusol check --json --duration 0.5 %s", options);
+	return shell(small, "gpusol check --json --duration 0.05 %s", options);
 }
 
 /* The fake gives what a real GPU did, so this holds the CPU's arithmetic to that. */
@@ -163,7 +163,7 @@ END_TEST
 
 START_TEST(the_swings_take_the_last_tenth_and_have_no_watts_that_were_not_measured)
 {
-	struct result run = burn_in("gpus=2", "");
+	struct result run = burn_in("gpus=2", "--duration 0.5");
 
 	the_row(run.report, "burn_in", "{'gpu': 1, 'time_s': 0.45}");
 	ck_assert_uint_eq(count_rows(run.report, "swings",
@@ -178,7 +178,7 @@ END_TEST
 START_TEST(a_terminal_shows_the_condition_of_each_gpu)
 {
 	struct result run = shell(SMALL_GPU "gpus=2;1:temperature=71",
-				  "TERM=xterm script -qc 'gpusol check --duration 1' /dev/null");
+				  "TERM=xterm script -qc 'gpusol check --duration 0.9' /dev/null");
 
 	assert_contains(run.out, "GPU 0: burning in (1 s left, 400 W, 45 C, 1980 MHz, 0 errors)");
 	assert_contains(run.out, " s left, 400 W, 71 C, 1980 MHz, 0 errors)");

@@ -68,6 +68,7 @@ expect 'gpusol --method=driver,ptx:tile4x' tile4x4
 for command in "${all[@]}"; do
 	long_options "$command" | grep -qxe --method || continue
 	[ "$command" != net ] || continue # it needs a peer
+	[ "$command" != check ] || continue # it takes one load for a burn-in
 	methods=$(offers "gpusol $command --method ")
 	FAKE=gpus=2 gpusol "$command" --size 64K --method "${methods// /,}" >/dev/null ||
 		complain "$command does not run all of these: $methods"

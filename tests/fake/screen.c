@@ -1,5 +1,5 @@
 /*
- * The screen. The first step of an exact kind gives what it gave on a real H100, and the other
+ * The screen. The first step of an exact kind gives what it gave on a real H200, and the other
  * steps a digest of the launch's parameters. The keys that take a pattern match the names of kinds:
  *
  *   screen_sm=N           that SM is wrong in the kinds of screen_kind=PATTERN (fma.f32)

@@ -14,7 +14,6 @@
 #include "experiments/health/health.h"
 #include "experiments/health/memory.h"
 #include "experiments/health/regions.h"
-#include "experiments/health/screen.h"
 #include "experiments/health/stage.h"
 #include "experiments/links/host.h"
 #include "experiments/links/peer.h"

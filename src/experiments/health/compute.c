@@ -5,7 +5,6 @@
 #include "base/alloc.h"
 #include "base/stats.h"
 #include "experiments/health/readings.h"
-#include "experiments/health/screen.h"
 #include "experiments/health/stage.h"
 
 #define USUAL_SECONDS 1.5

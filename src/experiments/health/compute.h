@@ -10,7 +10,7 @@ struct compute_settings {
 	bool without_wgmma;
 };
 
-extern const struct table compute_table;
+extern const struct table compute_table, screen_table;
 extern const struct experiment compute_experiment;
 
 /* clang-format off */
@@ -31,3 +31,6 @@ int compute_put_score(json_t *row, const struct arithmetic *work, struct error *
 
 /* A row for each kind. It has KIND_COUNT cases. */
 void compute_measure(struct job *job, const struct compute_settings *settings);
+
+/* screen.c. It has one case. */
+void screen_measure(struct job *job);

@@ -1,11 +1,11 @@
-#include "experiments/health/screen.h"
+/* The screen for silent faults, with the seed that all GPUs share. */
+#include "measure/screen.h"
 
 #include <inttypes.h>
 
 #include "base/alloc.h"
 #include "experiments/health/compute.h"
 #include "gpu/nvml.h"
-#include "measure/screen.h"
 
 #define SEED 1
 
