@@ -111,11 +111,15 @@ void job_finish(struct job *job, json_t *row, const struct error *outcome)
 		job_end(job, outcome);
 	row_set_outcome(row, outcome);
 	send_row(job, channel_message("row"), row);
-	if (outcome->status == STATUS_ERROR && is_ruined(job)) {
-		xid_watch_stop(&job->xids);
-		job_send(job, channel_message("ruined"));
-		exit(EXIT_UNMEASURED);
-	}
+	if (outcome->status == STATUS_ERROR && is_ruined(job))
+		job_hand_over(job);
+}
+
+void job_hand_over(struct job *job)
+{
+	xid_watch_stop(&job->xids);
+	job_send(job, channel_message("ruined"));
+	exit(EXIT_UNMEASURED);
 }
 
 void job_end(struct job *job, const struct error *outcome)

@@ -51,6 +51,9 @@ bool job_begin(struct job *job, const struct table *table, json_t *row, const ch
 /* Ends the case. Does not return if the outcome is STATUS_USAGE or has ruined the context. */
 void job_finish(struct job *job, json_t *row, const struct error *outcome);
 
+/* Ends the process between two cases, and leaves the rest to a new worker. */
+_Noreturn void job_hand_over(struct job *job);
+
 /* Adds a note about the GPU to the report. */
 void job_remark(struct job *job, const char *format, ...) PRINTF(2, 3);
 

@@ -139,6 +139,16 @@ START_TEST(cublas_is_the_load_where_our_kernels_fall_short)
 }
 END_TEST
 
+START_TEST(the_memory_that_cublas_keeps_is_not_taken_for_a_strangers)
+{
+	struct result run = burn_in(ROOM_FOR_CUBLAS "gpus=2;exclusive=1", "--method cublas");
+
+	assert_status(run, 0);
+	ck_assert_uint_eq(count_rows(run.report, "burn_in", "{'status': 'ok'}"), 10);
+	ck_assert_uint_eq(count_rows(run.report, "health", "{'moment': 'after'}"), 2);
+}
+END_TEST
+
 START_TEST(a_wrong_product_by_cublas_fails_without_naming_an_sm)
 {
 	struct result run = burn_in("sms=3;memory=21000000;then_at=gemm_digest;then=wrong_sm=1",
@@ -193,6 +203,7 @@ const struct test tests[] = {
 	TEST(a_screen_that_was_cut_short_has_no_digests),
 	TEST(a_fault_that_comes_with_the_heat_fails_its_window),
 	TEST_EACH(cublas_is_the_load_where_our_kernels_fall_short, loads),
+	TEST(the_memory_that_cublas_keeps_is_not_taken_for_a_strangers),
 	TEST(a_wrong_product_by_cublas_fails_without_naming_an_sm),
 	TEST(a_method_that_cannot_be_had_is_no_pass),
 	TEST(the_swings_take_the_last_tenth_and_have_no_watts_that_were_not_measured),

@@ -167,8 +167,11 @@ CUBLAS_ENTRIES(CUBLAS_PROTOTYPE)
 
 unsigned cublasCreate_v2(struct cublasContext **handle)
 {
+	/* As on an H200, until the process ends. */
+	fake_configure("held_mib=444");
 	*handle = &library;
-	return fake_number(fake_context()->gpu, "cublas", 1) ? 0 : CUBLAS_STATUS_NOT_INITIALIZED;
+	return fake_number(fake_context()->gpu, "cublas", 1) != 0 ? 0
+								  : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
 unsigned cublasDestroy_v2(struct cublasContext *handle)

@@ -9,6 +9,7 @@
 #include "experiments/health/compute.h"
 #include "experiments/health/soak.h"
 #include "experiments/health/stage.h"
+#include "gpu/cublas.h"
 #include "measure/measure.h"
 #include "measure/method.h"
 
@@ -249,15 +250,9 @@ static int burn_on(struct job *job, uint64_t region_bytes, double seconds, const
 	return 0;
 }
 
-/* In a context of its own: what cuBLAS loads stays until that ends, and would look like a stranger.
- */
 int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, const bool method[2],
 		struct error *err)
 {
-	struct gpu *usual = job->gpu;
-	struct gpu twin;
-	int result = -1;
-
 	if (!(seconds > 0))
 		return 0;
 	job_facts(job, json_pack("{sf}", "burn_in_s", seconds));
@@ -266,10 +261,10 @@ int burn_in_run(struct job *job, uint64_t region_bytes, double seconds, const bo
 		return 0;
 	}
 	job_step(job, "preparing the burn-in");
-	job->gpu = &twin;
-	if (gpu_open_twin(&twin, usual->device.index, usual->catalogue, err) == 0)
-		result = burn_on(job, region_bytes, seconds, method, err);
-	gpu_close(&twin);
-	job->gpu = usual;
-	return result < 0 ? -1 : gpu_enter(usual, err);
+	if (burn_on(job, region_bytes, seconds, method, err) < 0)
+		return -1;
+	/* cuBLAS holds hundreds of MiB until the process ends, as a stranger to the GPU might. */
+	if (cublas.cublasCreate_v2)
+		job_hand_over(job);
+	return 0;
 }

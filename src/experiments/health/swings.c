@@ -6,7 +6,6 @@
 #include "base/clock.h"
 #include "experiments/health/burn_in.h"
 #include "experiments/health/compute.h"
-#include "experiments/health/stage.h"
 
 /* NVML gives the mean power of a second, so a shorter half of a period has no watts. */
 #define POWER_SECONDS 1.2
@@ -98,7 +97,6 @@ static int swing(struct burn *burn, struct job *job, double end, json_t *row, st
 	return readings_conclude(&watch, err);
 }
 
-/* A GPU that has given a wrong result has nothing left to prove. */
 void swings_run(struct burn *burn, struct job *job)
 {
 	size_t count = swings_cases(burn->seconds);
@@ -109,13 +107,15 @@ void swings_run(struct burn *burn, struct job *job)
 		struct error outcome = { 0 };
 
 		put_number(row, "period_s", periods[i]);
-		if (burn->errors) {
-			stage_skip(job, 1);
-		} else if (job_begin(job, &swings_table, row, "swinging the load")) {
-			burn->end = clock_seconds() + (double)(count - i) * each;
+		if (!job_begin(job, &swings_table, row, "swinging the load"))
+			continue;
+		burn->end = clock_seconds() + (double)(count - i) * each;
+		if (burn->errors)
+			error_set(&outcome, STATUS_SKIPPED,
+				  "the burn-in had already found a fault");
+		else
 			swing(burn, job, clock_seconds() + each, row, &outcome);
-			burn->errors += outcome.status == STATUS_CORRUPT;
-			job_finish(job, row, &outcome);
-		}
+		burn->errors += outcome.status == STATUS_CORRUPT;
+		job_finish(job, row, &outcome);
 	}
 }
