@@ -69,6 +69,8 @@ static void reject_contradictions(struct request *request)
 			    "--from");
 	if (settings->from && plan->kernel_log)
 		usage_error("--kernel-log goes into a new report, so it cannot go with --from");
+	if (settings->plan.method[0] + settings->plan.method[1] > (settings->plan.duration > 0))
+		usage_error("--method chooses one load for the burn-in of --duration");
 	reject_short_deadline(request);
 }
 
@@ -87,6 +89,8 @@ static const struct option_row options[] = {
 	  .help = "Leave out the whole-memory test, the arithmetic and the peers" },
 	{ OPTION("--duration", "SECONDS", read_duration), OWN(plan.duration),
 	  .help = "Also burn in for this long, such as 600, 10m or 2h" },
+	{ OPTION("--method", "NAME", read_either), OWN(plan.method), .either = { "ptx", "cublas" },
+	  .help = "The burn-in's load: ptx or cublas (default: cuBLAS only where it is faster)" },
 	{ OPTION("--deadline", "SECONDS", read_seconds), REQUEST(plan.deadline),
 	  .help = "End the whole run by then, and judge what was finished" },
 	{ OPTION("--spec", "FILE", read_text), OWN(contract_path), .input = true,

@@ -23,7 +23,7 @@ static const char *const new_in_0_3[] = {
 
 static const char *const new_in_0_4[] = {
 	"compute_mode", "fabric_health", "fabric_summary", "clique", "licensed", "node",
-	"collective", NULL,
+	"collective", "screen", "partial_load", NULL,
 };
 /* clang-format on */
 

@@ -87,7 +87,7 @@ for path in "$man"/*.[15]; do
 done
 
 jq -r '.tables[].name' reports/* | sort -u >tables
-jq -r '(.. | objects | keys[]), .tables[].columns[].key' reports/* | sort -u >keys
+jq -r '(del(.. | .digests?, .not_tested?) | .. | objects | keys[]), .tables[].columns[].key' reports/* | sort -u >keys
 grep -qx traffic_gbps keys || complain "the runs left no reports"
 require gpusol-report.5 key <keys
 while read -r table; do

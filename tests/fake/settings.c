@@ -36,6 +36,7 @@ static const char keys[] =
 	" channel_repair sram_exceeded tpc_repair unrepairable"
 	" clique cluster dma_buf fabric_health fabric_summary fabric_version licensed lifetime_ecc"
 	" nvlinks_asleep vgpu"
+	" cublas screen_alike screen_kind screen_sm"
 	" compute_speed gap_write reached_sms slow_sm wrong_alike wrong_run wrong_sm ";
 
 /* The keys of a pair may end with a dot and the peer's number. */

@@ -10,7 +10,7 @@ struct compute_settings {
 	bool without_wgmma;
 };
 
-extern const struct table compute_table;
+extern const struct table compute_table, screen_table;
 extern const struct experiment compute_experiment;
 
 /* clang-format off */
@@ -23,8 +23,14 @@ extern const struct experiment compute_experiment;
 	{ .key = "runs" }
 /* clang-format on */
 
+/* Sets sms, missed_sms and wrong_sms. */
+void compute_put_sms(json_t *row, const struct score *score, const struct gpu *gpu);
+
 /* Verifies the score, and sets sm_clock_mhz and all of those but the watts. */
 int compute_put_score(json_t *row, const struct arithmetic *work, struct error *err);
 
 /* A row for each kind. It has KIND_COUNT cases. */
 void compute_measure(struct job *job, const struct compute_settings *settings);
+
+/* screen.c. It has one case. */
+void screen_measure(struct job *job);

@@ -1,9 +1,12 @@
-/* The table "compute": of each kind the better try, and of the kinds the worst. */
+/* The tables "screen" and "compute": of each kind the better try, and of the kinds the worst. */
 #include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "judge/facts/decoder.h"
+
+#define MOST_SCREEN_KINDS 1000
 
 /* The tries of one kind. */
 struct tries {
@@ -72,10 +75,46 @@ static void take_kind(struct gpu_facts *gpu, enum fact_id kind, struct tries tri
 	}
 }
 
+static void add_untested(const struct decoder *decoder, struct gpu_facts *gpu, const char *kinds,
+			 const char *reason)
+{
+	gpu->untested = store_text(decoder->store, "%s%s%s (%s)", gpu->untested,
+				   *gpu->untested ? "; " : "", kinds, reason);
+}
+
+static void take_screen(const struct decoder *decoder, struct gpu_facts *gpu, const json_t *row)
+{
+	json_t *lacking = get(row, "not_tested");
+	autofree char *digests = xstrdup(" ");
+	json_auto_t *reasons = json_object();
+	const char *key;
+	json_t *value;
+
+	if (!json_object_size(get(row, "digests")) || !(get_number(row, "missed_sms") >= 0) ||
+	    json_object_size(get(row, "digests")) + json_object_size(lacking) > MOST_SCREEN_KINDS)
+		return;
+	json_object_foreach(get(row, "digests"), key, value)
+		text_add(&digests, "", "%.64s=%.64s ", key, get_text(get(row, "digests"), key));
+	json_object_foreach(lacking, key, value) {
+		const char *reason = get_text(lacking, key);
+
+		put_textf(reasons, reason, "%s%s%.64s", get_text(reasons, reason),
+			  get(reasons, reason) ? ", " : "", key);
+	}
+	json_object_foreach(reasons, key, value)
+		add_untested(decoder, gpu, get_text(reasons, key), key);
+	gpu->screen.digests = store_copy(decoder->store, digests);
+	gpu->screen.work = decode_text(decoder, row, "work");
+	gpu->facts[FACT_SCREENED_KINDS] =
+		fact_known((double)json_object_size(get(row, "digests")), 1);
+	keep_worst(&gpu->facts[FACT_MISSED_SMS], get_number(row, "missed_sms"), 1, 2);
+}
+
 void derive_arithmetic(const struct decoder *decoder, size_t place)
 {
 	struct gpu_facts *gpu = &decoder->run->gpus[place];
 	struct row_list rows = decoder->rows[place][ROWS_COMPUTE];
+	struct row_list screens = decoder->rows[place][ROWS_SCREEN];
 	bool expected = decoder->run->kind == RUN_FULL || !strcmp(decoder->run->command, "compute");
 	bool gathered =
 		rows.count || (expected && state_without(decoder, "compute") == FACT_MISSING);
@@ -98,9 +137,12 @@ void derive_arithmetic(const struct decoder *decoder, size_t place)
 		if (!has_text(*row, "status", status_name(STATUS_SKIPPED)))
 			continue;
 		unexplained--;
-		gpu->untested = store_text(decoder->store, "%s: %s", get_text(*row, "kind"),
-					   get_text(*row, "reason"));
+		add_untested(decoder, gpu, get_text(*row, "kind"), get_text(*row, "reason"));
 	}
+	gpu->facts[FACT_SCREENED_KINDS].state =
+		(unsigned char)(expected ? state_without(decoder, "screen") : FACT_ABSENT);
+	if (screens.count)
+		take_screen(decoder, gpu, screens.items[0]);
 	for (enum fact_id id = FACT_FMA_PCT; id <= FACT_TENSOR_PCT; id++)
 		if (is_known(gpu, FACT_TESTED_SMS) && !is_known(gpu, id) && !unexplained)
 			gpu->facts[id].state = FACT_ABSENT;

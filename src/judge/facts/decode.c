@@ -136,7 +136,9 @@ static const struct source {
 	{ .table = "xids", .rows = ROWS_XID, .describes = true },
 	{ .table = "soak", .rows = ROWS_LOAD },
 	{ .table = "burn_in", .rows = ROWS_BURN_IN },
+	{ .table = "swings", .rows = ROWS_SWING },
 	{ .table = "compute", .rows = ROWS_COMPUTE },
+	{ .table = "screen", .rows = ROWS_SCREEN },
 	{ .table = "host_link", .rows = ROWS_LINK, .describes = true },
 	{ .table = "host_path", .rows = ROWS_BRIDGE, .describes = true },
 };
@@ -214,7 +216,7 @@ static void take_row(const struct decoder *decoder, const char *table, const jso
 		add_failure(decoder, gpu, row, table, rows);
 	if (rows != ROWS_OTHER)
 		add_row(decoder, gpu, rows, row);
-	if (rows == ROWS_LOAD || rows == ROWS_BURN_IN)
+	if (rows == ROWS_LOAD || rows == ROWS_BURN_IN || (rows == ROWS_SWING && ok))
 		add_row(decoder, gpu, ROWS_HEAT, row);
 	if (rows == ROWS_REST && !has_text(row, "moment", "after-peers"))
 		add_row(decoder, gpu, ROWS_ALONE, row);

@@ -94,6 +94,16 @@ struct rate {
 	struct reference references[BASIS_COUNT];
 };
 
+/* What a GPU computed in the screen for silent faults. */
+struct screen_facts {
+	const char *work;    /* GPUs of a model that did the same must have the same digests */
+	const char *digests; /* " kind=digest kind=digest "; NULL if there are none */
+
+	/* The fleet sets the rest. */
+	size_t cards;                  /* that have these digests */
+	const struct gpu_facts *rival; /* with those of the most other cards; or NULL */
+};
+
 /* One GPU in one run. */
 struct gpu_facts {
 	const struct run *run;
@@ -120,9 +130,10 @@ struct gpu_facts {
 	const char *throttle;      /* the reasons, from the reading with the most slowdown */
 	const char *slow_kind;     /* of arithmetic, with the slowest SM */
 	const char *weak_kinds[2]; /* furthest from their peaks: of fma, and of the tensor cores */
-	const char *untested;      /* a kind that the driver is too old for, and why */
+	const char *untested;      /* the kinds that the card or its driver lacks, and why */
 	bool too_hot;              /* by those reasons */
 	bool clocks_set;
+	struct screen_facts screen;
 
 	struct rate *rates; /* by their measurements */
 	size_t rate_count;

@@ -9,9 +9,11 @@ enum rows {
 	ROWS_REST,    /* the counters, at each moment of rest */
 	ROWS_ALONE,   /* those at which no other worker had a context on it */
 	ROWS_LOAD,    /* the sensors, under load or in a soak */
-	ROWS_HEAT,    /* those, and the windows of a burn-in */
+	ROWS_HEAT,    /* those, and the windows and swings of a burn-in */
 	ROWS_BURN_IN,
+	ROWS_SWING,
 	ROWS_COMPUTE,
+	ROWS_SCREEN,
 	ROWS_COPY, /* these three by the best kernel */
 	ROWS_READ,
 	ROWS_WRITE,
@@ -106,6 +108,7 @@ enum fold {
 	X(POWER_CAPPED,     LOAD, "power_capped", SUSTAINED) \
 	\
 	X(BURN_IN_SECONDS,  ENTRY, "burn_in_s", MOST) \
+	X(BURN_IN_PARTIAL,  BURN_IN, "partial_load", MOST) \
 	X(BURN_IN_BEST,     BURN_IN, "tflops", SUSTAINED) \
 	X(BURN_IN_WORST,    BURN_IN, "tflops", SAG) \
 	X(BURN_IN_CLOCK,    BURN_IN, "sm_clock_mhz", SAG) \
@@ -154,6 +157,7 @@ enum fold {
 	X(UPLINK_SHARERS,   DERIVED, "path to the host", MOST) \
 	X(GRAVEST_XID,      DERIVED, "Xid", MOST) \
 	X(TESTED_SMS,       DERIVED, "test of the arithmetic", MOST) \
+	X(SCREENED_KINDS,   DERIVED, "screen for silent faults", MOST) \
 	X(MISSED_SMS,       DERIVED, "test of the arithmetic", MOST) \
 	X(SLOWEST_SM,       DERIVED, "time of an SM", MOST) \
 	X(SLOWEST_SM_PCT,   DERIVED, "time of an SM", MOST) \

@@ -61,6 +61,22 @@ const struct table overview_table = {
 		},
 };
 
+const struct table burn_in_summary_table = {
+	.name = "burn_in_summary",
+	.title = "The burn-in",
+	.columns =
+		(const struct column[]){
+			COLUMN_GPU,
+			{ .key = "time_s", .heading = "Time", .unit = "s" },
+			{ .key = "tflops", .heading = "Worst", .unit = "TFLOP/s" },
+			{ .key = "watts", .heading = "Power", .unit = "W" },
+			{ .key = "temperature_c", .heading = "Hottest", .unit = "C" },
+			{ .key = "sm_clock_mhz", .heading = "Lowest clock", .unit = "MHz" },
+			{ .key = "failures", .heading = "Errors" },
+			{ 0 },
+		},
+};
+
 const struct table not_judged_table = {
 	.name = "not_judged",
 	.title = "Not judged",
@@ -168,6 +184,24 @@ static void add_overview(json_t *report, const struct gpu_facts *gpu, const stru
 	table_append(report_table(report, &overview_table), row);
 }
 
+static void add_burn_in(json_t *report, const struct gpu_facts *gpu)
+{
+	json_auto_t *row = json_object();
+	unsigned errors = 0;
+
+	array_each(failure, gpu->failures, gpu->failure_count)
+		errors += (failure->rows == ROWS_BURN_IN || failure->rows == ROWS_SWING) &&
+			  !failure->harmless;
+	put_number(row, "gpu", gpu->index);
+	put_number(row, "time_s", known_or_nan(gpu, FACT_SOAK_SECONDS));
+	put_number(row, "tflops", known_or_nan(gpu, FACT_BURN_IN_WORST));
+	put_number(row, "watts", known_or_nan(gpu, FACT_BURN_IN_WATTS));
+	put_number(row, "temperature_c", known_or_nan(gpu, FACT_TEMPERATURE));
+	put_number(row, "sm_clock_mhz", known_or_nan(gpu, FACT_BURN_IN_CLOCK));
+	put_integer(row, "failures", errors);
+	table_append(report_table(report, &burn_in_summary_table), row);
+}
+
 static void add_record(json_t *report, const struct judgement *judgement, const struct fault *worst)
 {
 	json_auto_t *record = report_record(report, worst->index);
@@ -260,6 +294,8 @@ static char *headline(const struct fault *fault, const char *tally)
 		return xasprintf("; %s", tally);
 	if (fault->gpu && fault->scope == SCOPE_OWN)
 		return xasprintf("; %s; GPU %g: %s", tally, fault->index, cause_name(fault->cause));
+	if (fault->verdict == VERDICT_UNKNOWN)
+		return xasprintf("; the node: %s; %s", cause_name(fault->cause), tally);
 	return xasprintf("; the node: %s (%s); %s", cause_name(fault->cause), fault->rule->name,
 			 tally);
 }
@@ -286,8 +322,9 @@ int check_judge(json_t *report, struct error *err)
 	scoped(judgement_free) struct judgement judgement = { .purpose = FOR_CHECK };
 	size_t counts[VERDICT_FAIL + 1] = { 0 };
 
-	report_forget(report, KEYS(check_table.name, overview_table.name, not_judged_table.name,
-				   record_table.name, contract_table.name));
+	report_forget(report,
+		      KEYS(check_table.name, overview_table.name, not_judged_table.name,
+			   record_table.name, contract_table.name, burn_in_summary_table.name));
 	if (engine_judge_report(&judgement, report, err) < 0)
 		return -1;
 	report_name_profiles(report);
@@ -302,13 +339,15 @@ int check_judge(json_t *report, struct error *err)
 		counts[worst ? worst->verdict : VERDICT_PASS]++;
 		add_cells(report, &judgement, gpu);
 		add_overview(report, gpu, worst);
+		if (is_known(gpu, FACT_BURN_IN_SECONDS))
+			add_burn_in(report, gpu);
 		if (worst && worst->verdict == VERDICT_FAIL)
 			add_record(report, &judgement, worst);
 	}
 	add_cells(report, &judgement, NULL);
 	summarise(report, &judgement, counts);
-	report_fold(report, KEYS("overview", "contract", "record", "topo"),
-		    KEYS("check", "not_judged", "peer", "burn_in", "collective", "xids",
+	report_fold(report, KEYS("overview", "burn_in_summary", "contract", "record", "topo"),
+		    KEYS("check", "not_judged", "peer", "burn_in", "swings", "collective", "xids",
 			 "kernel_log", "node", "nic"));
 	return (int)judgement.verdict;
 }

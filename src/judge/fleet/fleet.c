@@ -148,6 +148,58 @@ static void survey_cliques(const struct fleet *fleet)
 	}
 }
 
+static int work_order(const struct gpu_facts *a, const struct gpu_facts *b)
+{
+	return a->model != b->model ? ORDER(a->model, b->model)
+				    : strcmp(a->screen.work, b->screen.work);
+}
+
+static int compare_screens(const void *left, const void *right)
+{
+	const struct gpu_facts *a = *(const struct gpu_facts *const *)left;
+	const struct gpu_facts *b = *(const struct gpu_facts *const *)right;
+
+	return work_order(a, b) ? work_order(a, b)
+	       : a->screen.digests != b->screen.digests
+		       ? strcmp(a->screen.digests, b->screen.digests)
+		       : ORDER(a->card, b->card);
+}
+
+static void find_rivals(struct gpu_facts **gpus, size_t count)
+{
+	const struct gpu_facts *most[2] = { NULL };
+
+	each_group(first, end, count, gpus[first]->screen.digests == gpus[end]->screen.digests) {
+		size_t cards = 1;
+
+		for (size_t i = first + 1; i < end; i++)
+			cards += gpus[i]->card != gpus[i - 1]->card;
+		for (size_t i = first; i < end; i++)
+			gpus[i]->screen.cards = cards;
+		if (!most[0] || cards > most[0]->screen.cards) {
+			most[1] = most[0];
+			most[0] = gpus[first];
+		} else if (!most[1] || cards > most[1]->screen.cards) {
+			most[1] = gpus[first];
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		gpus[i]->screen.rival = most[gpus[i]->screen.digests == most[0]->screen.digests];
+}
+
+static void survey_screens(const struct fleet *fleet)
+{
+	autofree struct gpu_facts **gpus = xcalloc(fleet->gpu_count, sizeof(void *));
+	size_t count = 0;
+
+	for (size_t i = 0; i < fleet->gpu_count; i++)
+		if (fleet->gpus[i]->screen.digests)
+			gpus[count++] = fleet->gpus[i];
+	qsort(gpus, count, sizeof(void *), compare_screens);
+	each_group(first, end, count, !work_order(gpus[first], gpus[end]))
+		find_rivals(gpus + first, end - first);
+}
+
 void fleet_arrange(struct fleet *fleet, const struct list *expected, const json_t *cleared)
 {
 	fleet_find_hosts(fleet);
@@ -157,6 +209,7 @@ void fleet_arrange(struct fleet *fleet, const struct list *expected, const json_
 	array_each(model, fleet->models, fleet->model_count)
 		survey_hosts(fleet, model);
 	survey_cliques(fleet);
+	survey_screens(fleet);
 	if (expected)
 		fleet_expect(fleet, expected);
 	/* Whatever a listener saw, its caller's report has too. */

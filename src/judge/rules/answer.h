@@ -84,10 +84,11 @@ figure_fn expected_sms, hottest_gpu, hottest_memory, usual_power_limit;
 void found_sm_clock(const struct subject *subject, struct answer *answer, const char *when);
 double highest_sm_clock(const struct gpu_facts *gpu); /* 0 if unknown */
 /* rules_compute.c */
-rule_fn judge_arithmetic, judge_slow_sm, judge_compute_rate, judge_compute_clock;
+rule_fn judge_arithmetic, judge_screen, judge_slow_sm, judge_compute_rate, judge_compute_clock;
 condition_fn is_calibrated;
 /* rules_burn_in.c */
-rule_fn judge_burn_in, judge_burn_in_power, judge_burn_in_memory, judge_burn_in_link;
+rule_fn judge_burn_in, judge_burn_in_power, judge_burn_in_load, judge_burn_in_memory,
+	judge_burn_in_link;
 exemption_fn unless_no_burn_in;
 condition_fn had_burn_in, lost_work, was_capped_in_burn_in, burns_at_its_limit;
 /* rules_host.c */

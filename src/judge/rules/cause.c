@@ -10,6 +10,9 @@ static const struct {
 	[CAUSE_LIGHT_LOAD] = { "light load",
 	  "Look for locked clocks with nvidia-smi -q -d CLOCK, and burn in again for a minute or "
 	  "more." },
+	[CAUSE_PARTIAL_LOAD] = { "no cuBLAS",
+	  "Install cuBLAS, or add its directory to LD_LIBRARY_PATH, and burn in again without "
+	  "--method." },
 	[CAUSE_PEER_PCIE] = { "PCIe route",
 	  "Look for ACS on the PCIe switches between the two, and for an IOMMU that translates: "
 	  "either sends their traffic through the CPU." },

@@ -150,9 +150,12 @@ const struct rule rules[] = {
 	  .meaning = "Slowest region of memory" },
 
 	{ ALONE("arithmetic", RUN_FULL | RUN_OTHER, judge_arithmetic), FROM(AT(NONE, 1)),
-	  .freedom = FIXED, .uses = { FACT_TESTED_SMS }, .thorough = true,
+	  .freedom = FIXED, .uses = { FACT_TESTED_SMS, FACT_SCREENED_KINDS }, .thorough = true,
 	  .closes = CLOSES_ALL, .lasting = true,
 	  .meaning = "Wrong results", .part = "arithmetic" },
+	{ RULE("screen", RUN_FULL | RUN_OTHER, judge_screen), .freedom = WAIVABLE,
+	  .needs = { FACT_SCREENED_KINDS }, .closes = CLOSES_ALL, .lasting = true,
+	  .meaning = "Results agree with other GPUs'", .part = "silent faults" },
 	{ FLOOR("slow-sm", RUN_FULL, judge_slow_sm), .alone = true, FROM(AT(3, 25)), .unit = "%",
 	  .needs = { FACT_SLOWEST_SM_PCT }, .unless = unless_not_measured, .meaning = "Slowest SM's extra time" },
 	/* Only where we have measured a healthy card is it known that our kernels reach its peak. */
@@ -174,6 +177,8 @@ const struct rule rules[] = {
 	{ BURN_IN("burn-in-power", judge_burn_in_power), .alone = true, .unit = "%",
 	  UNDER(WHEN(was_capped_in_burn_in, 80, 0), AT(NONE, 35)),
 	  .needs = { FACT_BURN_IN_WATTS, FACT_POWER_LIMIT }, .meaning = "Burn-in's power, of its limit" },
+	{ BURN_IN("burn-in-load", judge_burn_in_load), .freedom = WAIVABLE, .alone = true,
+	  .needs = { FACT_BURN_IN_PARTIAL }, .meaning = "Burn-in's load is a full one" },
 	{ BURN_IN("burn-in-memory", judge_burn_in_memory), .timed = true, .alone = true,
 	  FROM(AT(15, 30)), .unit = "% below",
 	  .needs = { FACT_BURN_IN_COPY, FACT_BURN_IN_TOP_COPY }, .meaning = "Memory's rate in the burn-in" },

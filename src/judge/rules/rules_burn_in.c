@@ -58,7 +58,9 @@ void judge_burn_in(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;
 	double own = value_of(gpu, FACT_BURN_IN_BEST);
-	double others = others_median(subject, FACT_BURN_IN_BEST);
+	double others = value_of(gpu, FACT_BURN_IN_PARTIAL) > 0
+				? 0
+				: others_median(subject, FACT_BURN_IN_BEST);
 	double below = 100 * (1 - value_of(gpu, FACT_BURN_IN_WORST) / fmax(own, others));
 
 	found(answer, below, "in the burn-in its rate fell to %.0f TFLOP/s, %.0f%% below %s",
@@ -87,6 +89,13 @@ void judge_burn_in_power(const struct subject *subject, struct answer *answer)
 	else
 		because(answer, CAUSE_LIGHT_LOAD, "that is no test of its power or its cooling");
 	answer->excused = true;
+}
+
+void judge_burn_in_load(const struct subject *subject, struct answer *answer)
+{
+	found_fault(answer, minor_if(value_of(subject->gpu, FACT_BURN_IN_PARTIAL) > 0),
+		    "the burn-in's load was partial");
+	because(answer, CAUSE_PARTIAL_LOAD, "gpusol's own kernels fall short of this card's rate");
 }
 
 void judge_burn_in_memory(const struct subject *subject, struct answer *answer)

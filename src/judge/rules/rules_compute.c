@@ -42,6 +42,45 @@ void judge_arithmetic(const struct subject *subject, struct answer *answer)
 	}
 }
 
+/* A kind that either has not tested is no difference. Names the first few. */
+static unsigned differing_kinds(const char *own, const char *other, char **names)
+{
+	unsigned count = 0;
+
+	for (const char *end; (end = strchr(own + 1, ' ')); own = end) {
+		const size_t name = strcspn(own, "=");
+		const char *same = memmem(other, strlen(other), own, name + 1);
+
+		if (same && strncmp(same, own, (size_t)(end - own) + 1) != 0 && count++ < 4)
+			text_add(names, ", ", "%.*s", (int)name - 1, own + 1);
+	}
+	return count;
+}
+
+/* A GPU's own SMs cannot show what is wrong on all of them alike. */
+void judge_screen(const struct subject *subject, struct answer *answer)
+{
+	const struct screen_facts *own = &subject->gpu->screen;
+	const struct gpu_facts *rival = own->rival;
+	autofree char *names = NULL;
+	const unsigned count =
+		rival && rival->screen.cards >= own->cards
+			? differing_kinds(own->digests, rival->screen.digests, &names)
+			: 0;
+
+	found_fault(answer, count ? FAULT_MAJOR : FAULT_NONE,
+		    "its results differ from those of other GPUs of its model in %s%s",
+		    count ? names : "nothing", count > 4 ? " and more" : "");
+	if (!count)
+		return;
+	because(answer, CAUSE_BAD_SM,
+		"for the same work, %zu gave its results and %zu gave others, such as GPU %g of %s",
+		own->cards, rival->screen.cards, rival->index, rival->run->host_name);
+	/* Within a node, one of them is faulty in any case. */
+	answer->excused =
+		rival->screen.cards == own->cards && rival->run->host != subject->run->host;
+}
+
 void judge_slow_sm(const struct subject *subject, struct answer *answer)
 {
 	const struct gpu_facts *gpu = subject->gpu;

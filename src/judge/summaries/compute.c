@@ -11,6 +11,11 @@ void compute_summarise(json_t *report, const struct judgement *judgement)
 			say(&text, "The %g SMs that were tested%s gave the right results.",
 			    value_of(gpu, FACT_TESTED_SMS),
 			    gpu->slice ? ", which are only those of this MIG slice," : "");
+		if (is_known(gpu, FACT_SCREENED_KINDS) && !failure_from(gpu, SOURCE_ARITHMETIC, 0))
+			say(&text, "They agree in %g kinds of instruction.",
+			    value_of(gpu, FACT_SCREENED_KINDS));
+		if (*gpu->untested)
+			say(&text, "Not tested: %s.", gpu->untested);
 		if (value_of(gpu, FACT_MISSED_SMS) > 0)
 			say(&text, "%g more could not be reached, as happens under MPS.",
 			    value_of(gpu, FACT_MISSED_SMS));
