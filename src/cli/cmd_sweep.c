@@ -44,6 +44,8 @@ static const struct option_row options[] = {
 	  .help = "local, h2d, d2h, peer or ipc (default: local)" },
 	{ OPTION("--peer", "INDEX", read_peer), SETTING(sweep_settings, peer),
 	  RANGE(0, INDEX_LIMIT), .help = "The GPU that receives on the paths peer and ipc" },
+	{ OPTION("--under-load", NULL, read_on), SETTING(sweep_settings, under_load),
+	  .help = "Measure beside matrix products, and how much slower they get" },
 	{ 0 },
 };
 

@@ -30,7 +30,7 @@ int gpusol_open(gpusol **g);
 /* Its copies must have finished. Does nothing for NULL. */
 void gpusol_close(gpusol *g);
 
-/* These queue work on a CUstream or cudaStream_t. The driver copies what no kernel can reach. */
+/* These queue work on a CUstream or cudaStream_t. */
 
 int gpusol_copy(gpusol *g, void *dst, const void *src, size_t bytes, void *stream);
 
@@ -41,6 +41,10 @@ int gpusol_copy_2d(gpusol *g, void *dst, size_t dst_pitch, const void *src, size
 /* The GPU reads the arrays when the stream comes to the copy, and must reach every block. */
 int gpusol_copy_list(gpusol *g, void *const dst[], void *const src[], const size_t bytes[],
 		     size_t count, void *stream);
+
+/* The same for blocks with one side in pinned host memory. It leaves all but two SMs free. */
+int gpusol_copy_host_list(gpusol *g, void *const dst[], void *const src[], const size_t bytes[],
+			  size_t count, void *stream);
 
 /* Never NULL, and valid for good. For an error of the driver, it has the name and the number. */
 const char *gpusol_strerror(int error);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/stats.h"
+#include "measure/beside.h"
 #include "measure/contents.h"
 #include "measure/verify.h"
 
@@ -150,7 +151,11 @@ static int run_lane(const struct teammate *self, struct error *err)
 
 static int run(struct burst *burst, struct error *err)
 {
-	return team_run(burst->site, burst->transfer->threads, run_lane, burst, err);
+	const struct transfer *transfer = burst->transfer;
+
+	return transfer->beside ? beside_run(transfer->beside, burst->site, transfer->threads,
+					     run_lane, burst, err)
+				: team_run(burst->site, transfer->threads, run_lane, burst, err);
 }
 
 /* A heat lasts from the first start to the last end, so threads that take turns gain nothing. */

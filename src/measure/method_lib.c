@@ -56,6 +56,7 @@ static int submit(struct flight *flight, struct error *err)
 	const struct lib_state *state = flight->state;
 	size_t count = transfer_batch(transfer);
 	uint64_t *list = (void *)state->on_host.host;
+	bool on_host = transfer->dst.buffer->host || transfer->src.buffer->host;
 	CUdeviceptr at = state->on_device.address;
 
 	if (!is_list(transfer))
@@ -63,10 +64,11 @@ static int submit(struct flight *flight, struct error *err)
 	transfer_write_arrays(transfer, list);
 	if (CU(err, cuMemcpyHtoDAsync_v2(at, list, 3 * count * sizeof(*list), flight->stream)) < 0)
 		return -1;
-	return check(gpusol_copy_list(state->library, address_pointer(at),
-				      address_pointer(at + count * sizeof(*list)),
-				      address_pointer(at + 2 * count * sizeof(*list)), count,
-				      flight->stream),
+	return check((on_host ? gpusol_copy_host_list
+			      : gpusol_copy_list)(state->library, address_pointer(at),
+						  address_pointer(at + count * sizeof(*list)),
+						  address_pointer(at + 2 * count * sizeof(*list)),
+						  count, flight->stream),
 		     err);
 }
 

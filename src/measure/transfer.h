@@ -5,6 +5,7 @@
 #include "measure/launch.h"
 
 struct method;
+struct beside;
 struct rma;
 
 /* How the bytes move: a method of method.h, such as "driver", or "ptx:NAME" for a kernel. */
@@ -40,6 +41,7 @@ struct transfer {
 	unsigned threads;           /* that each submit batches of their own */
 	unsigned thread;            /* which of them this is */
 	const struct block *blocks; /* of the next submission; fixed until it is complete */
+	struct beside *beside;      /* that keep the GPU busy meanwhile, or NULL */
 };
 
 /* The bytes that so much payload spans, as whole rows. */

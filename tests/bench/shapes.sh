@@ -9,5 +9,5 @@ ln -sf libgpusol.so.0.* libgpusol.so.0
 # shellcheck disable=SC2016 # for the loader
 "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" -O2 -std=c++17 -arch="${CUDA_ARCH:-native}" -shared \
 	-Xcompiler -fPIC -I"$bench/../../src/lib" -o libshapes.so "$bench/shapes.cu" \
-	-L. -l:libgpusol.so.0 -Xlinker '-rpath=$ORIGIN'
+	-L. -l:libgpusol.so.0 -lcublas -Xlinker '-rpath=$ORIGIN'
 [ "${1:-}" = build ] || python3 "$bench/shapes.py" ./libshapes.so

@@ -56,6 +56,24 @@ START_TEST(odd_blocks_arrive_on_every_path_from_several_threads)
 }
 END_TEST
 
+START_TEST(a_load_runs_beside_the_copies_only_if_asked_for)
+{
+	struct result run = shell("trace=lib_*",
+				  ONE_POINT "-m driver,lib --path h2d --threads 1,2 --under-load");
+
+	assert_status(run, 0);
+	ck_assert_uint_eq(count_rows(run.report, "sweep", "{'status': 'ok', 'load': 'products'}"),
+			  4);
+	/* The fake's streams do not slow each other. */
+	json_each(row, report_rows(run.report, "sweep"))
+		assert_near(row, "load_slowdown", 1, 0.01);
+	ck_assert_str_eq(shell(NULL, "sort -u calls").out, "0 lib_host_list\n");
+	run = shell("", ONE_POINT "-m driver");
+	ck_assert_uint_eq(count_rows(run.report, "sweep", "{'load': null, 'load_slowdown': null}"),
+			  1);
+}
+END_TEST
+
 START_TEST(wrong_data_is_found_on_every_path)
 {
 	struct result run = shell("gpus=2;corrupt=list;idle=resident;overrun=cuGraphLaunch",
@@ -223,6 +241,7 @@ const struct test tests[] = {
 	TEST(every_method_has_a_row_and_a_model),
 	TEST(the_default_plan_keeps_a_batch_within_a_gibibyte),
 	TEST_EACH(odd_blocks_arrive_on_every_path_from_several_threads, paths),
+	TEST(a_load_runs_beside_the_copies_only_if_asked_for),
 	TEST_EACH(wrong_data_is_found_on_every_path, paths),
 	TEST(gpus_send_to_each_other_in_a_ring),
 	TEST_EACH(a_point_that_does_not_fit_is_skipped, shortages),

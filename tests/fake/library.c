@@ -1,20 +1,30 @@
 /* The kernels of libgpusol, and the calls that only it makes. gap_write=1 spoils a byte of a gap,
- * and idle=last_row leaves that out. */
+ * and idle=last_row leaves that out. set_aside is the bytes of L2 that are kept for pinned lines.
+ */
 #include <string.h>
 
 #include "kernel.h"
 
 #define KERNEL_EFFICIENCY 0.895
+#define H200_SET_ASIDE_BYTES 11796480
 #define ROWS_EFFICIENCY 0.88
 #define DRIVER_ROWS_EFFICIENCY 0.7
 
-fake_helper fake_lib_flat, fake_lib_rows, fake_lib_rows_whole, fake_lib_list, fake_lib_list_tails;
+fake_helper fake_lib_flat, fake_lib_rows, fake_lib_rows_whole, fake_lib_list, fake_lib_list_tails,
+	fake_lib_host_list;
 
 CUresult cuCtxGetDevice(CUdevice *device)
 {
 	ENTER();
 	*device = fake_context()->gpu;
 	return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetLimit(size_t *value, CUlimit limit)
+{
+	ENTER();
+	*value = (size_t)fake_number(fake_context()->gpu, "set_aside", H200_SET_ASIDE_BYTES);
+	return limit == CU_LIMIT_PERSISTING_L2_CACHE_SIZE ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuModuleUnload(CUmodule module)
@@ -59,12 +69,22 @@ static CUresult copy_span(const struct fake_launch *launch, CUdeviceptr dst, CUd
 
 static bool covers_its_words(const struct fake_launch *launch)
 {
-	return (uint64_t)launch->blocks * launch->threads * launch->function->kernel.unroll >=
-	       fake_parameter(launch, 5);
+	return (uint64_t)launch->blocks * launch->threads >= fake_parameter(launch, 5);
+}
+
+/* The CTAs that unpin reach back by their own number. Pinning can be traced as "lib_pins". */
+static CUresult check_pins(const struct fake_launch *launch)
+{
+	uint64_t pinning = fake_parameter(launch, 10);
+
+	if (pinning && (pinning >= launch->blocks || 2 * pinning < launch->blocks))
+		return fake_ruin(CUDA_ERROR_ILLEGAL_ADDRESS);
+	return pinning ? fake_enter("lib_pins") : CUDA_SUCCESS;
 }
 
 CUresult fake_lib_flat(const struct fake_launch *launch)
 {
+	RETURN_IF(check_pins(launch));
 	return covers_its_words(launch)
 		       ? copy_span(launch, fake_parameter(launch, 0), fake_parameter(launch, 1),
 				   fake_parameter(launch, 3))
@@ -80,6 +100,7 @@ CUresult fake_lib_rows(const struct fake_launch *launch)
 			       .dstPitch = fake_parameter(launch, 8),
 			       .srcPitch = fake_parameter(launch, 9) };
 
+	RETURN_IF(check_pins(launch));
 	for (size_t row = 0; row < copy.Height; row++)
 		if (!fake_kernel_reaches(copy.dstDevice + row * copy.dstPitch, copy.WidthInBytes) ||
 		    !fake_kernel_reaches(copy.srcDevice + row * copy.srcPitch, copy.WidthInBytes))
@@ -101,12 +122,11 @@ CUresult fake_lib_rows_whole(const struct fake_launch *launch)
 	return all % 16 ? fake_ruin(CUDA_ERROR_MISALIGNED_ADDRESS) : fake_lib_rows(launch);
 }
 
-static CUresult copy_list(const struct fake_launch *launch, bool tails)
+static CUresult copy_list(const struct fake_launch *launch, uint64_t limit, bool tails)
 {
 	const uint64_t *dsts = fake_pointer(fake_parameter(launch, 0));
 	const uint64_t *srcs = fake_pointer(fake_parameter(launch, 1));
 	const uint64_t *sizes = fake_pointer(fake_parameter(launch, 2));
-	uint64_t limit = fake_parameter(launch, 5);
 
 	for (unsigned array = 0; array < 3; array++)
 		if (!fake_kernel_reaches(fake_parameter(launch, array),
@@ -125,10 +145,16 @@ static CUresult copy_list(const struct fake_launch *launch, bool tails)
 
 CUresult fake_lib_list(const struct fake_launch *launch)
 {
-	return copy_list(launch, false);
+	return copy_list(launch, fake_parameter(launch, 5), false);
 }
 
 CUresult fake_lib_list_tails(const struct fake_launch *launch)
 {
-	return copy_list(launch, true);
+	return copy_list(launch, fake_parameter(launch, 5), true);
+}
+
+CUresult fake_lib_host_list(const struct fake_launch *launch)
+{
+	return launch->blocks == fake_parameter(launch, 4) ? copy_list(launch, UINT64_MAX, false)
+							   : CUDA_SUCCESS;
 }

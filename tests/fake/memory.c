@@ -9,6 +9,7 @@
 
 #include "links.h"
 
+#define CU_MEMORYTYPE_DEVICE 2
 #define ALLOCATION_LIMIT 4096
 #define ALIAS_BIT (UINT64_C(1) << 50)
 
@@ -88,6 +89,12 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
 			*(CUdeviceptr *)data[i] = known.address;
 		else if (attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
 			*(size_t *)data[i] = known.bytes;
+		else if (attributes[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+			*(unsigned *)data[i] = !found                ? 0
+					       : known.gpu == PINNED ? CU_MEMORYTYPE_HOST
+								     : CU_MEMORYTYPE_DEVICE;
+		else if (attributes[i] == CU_POINTER_ATTRIBUTE_IS_MANAGED)
+			*(unsigned *)data[i] = 0;
 		else
 			return CUDA_ERROR_INVALID_VALUE;
 	}

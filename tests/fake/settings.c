@@ -33,7 +33,7 @@ static const char keys[] =
 	" compute_mode confidential ecc_corrected fabric fabric_status memory_temperature"
 	" nvlink_errors power_limit recovery remapped_rows retired_pages serial spent_banks xid"
 	" channel_repair sram_exceeded tpc_repair unrepairable"
-	" compute_speed gap_write reached_sms slow_sm wrong_alike wrong_run wrong_sm ";
+	" compute_speed gap_write reached_sms set_aside slow_sm wrong_alike wrong_run wrong_sm ";
 
 /* The keys of a pair may end with a dot and the peer's number. */
 static void require_known(const char *key, bool has_value)

@@ -39,6 +39,7 @@ struct outline {
 	struct span *spans;
 	size_t count, to_bytes, from_bytes;
 	size_t to_pitch, from_pitch; /* 0 for a list */
+	bool for_host;               /* the list goes to gpusol_copy_host_list() */
 };
 
 static void open_library(void)
@@ -68,6 +69,7 @@ static struct outline make_shape(uint64_t *seed)
 	unsigned bits = 21 - (unsigned)log2((double)shape.count);
 	size_t width = unit + any_size(seed, bits, unit);
 
+	shape.for_host = random_below(seed, 2);
 	if (kind < 2) {
 		shape.to_pitch = width + any_size(seed, 7, unit);
 		shape.from_pitch = width + any_size(seed, 7, unit);
@@ -96,8 +98,9 @@ static int submit(const struct outline *shape, CUdeviceptr dst, CUdeviceptr src,
 	size_t count = shape->count;
 
 	if (!shape->to_pitch)
-		return gpusol_copy_list(g, pointer(list), pointer(list + 8 * count),
-					pointer(list + 16 * count), count, stream);
+		return (shape->for_host ? gpusol_copy_host_list : gpusol_copy_list)(
+			g, pointer(list), pointer(list + 8 * count), pointer(list + 16 * count),
+			count, stream);
 	if (count == 1)
 		return gpusol_copy(g, pointer(dst + first->to), pointer(src + first->from),
 				   first->bytes, stream);
@@ -186,11 +189,12 @@ static void *try_shapes(void *first)
 
 	MUST(cu.cuCtxSetCurrent(gpu->context));
 	MUST(cu.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
-	for (uint64_t i = 0; i < SHAPES; i++)
+	for (uint64_t i = 0; i < (getenv("GPUSOL_TEST_SMALL") ? SHAPES / 10 : SHAPES); i++)
 		try_shape(*(uint64_t *)first + i, stream);
 	return NULL;
 }
 
+/* GPUSOL_TEST_SMALL=1 shrinks it, for a sanitizer. */
 START_TEST(random_shapes_arrive_exactly_from_several_threads_and_in_graphs)
 {
 	pthread_t threads[THREADS];
@@ -270,6 +274,67 @@ START_TEST(host_memory_of_any_kind_arrives_and_leaves_the_context_alive)
 }
 END_TEST
 
+/* Blocks change places with their mirror images, on the way up and again on the way down. */
+START_TEST(a_list_crosses_the_link_both_ways)
+{
+	const size_t bytes = _i ? 333 : 4096, count = BYTES / bytes;
+
+	open_library();
+
+	char *sent = host_memory(1), *arrived = host_memory(1);
+	void **arrays = (void *)host_memory(1);
+	void **on_gpu = arrays + count, **back = arrays + 2 * count;
+	size_t *sizes = (size_t *)arrays + 3 * count;
+	CUdeviceptr device = upload(arrived, BYTES, gpu->stream);
+
+	pattern_fill(pattern_new(), sent, count * bytes);
+	for (size_t i = 0; i < count; i++) {
+		arrays[i] = sent + i * bytes;
+		on_gpu[i] = pointer(device + (count - 1 - i) * bytes);
+		back[i] = arrived + i * bytes;
+		sizes[i] = bytes;
+	}
+	begin_graph(gpu->stream);
+	MUST(gpusol_copy_host_list(g, on_gpu, arrays, sizes, count, gpu->stream));
+	MUST(gpusol_copy_host_list(g, back, on_gpu, sizes, count, gpu->stream));
+	run_graph(gpu->stream);
+	MUST(memcmp(arrived, sent, BYTES));
+	gpusol_close(g);
+}
+END_TEST
+
+/* One for each kernel that pins lines, and large enough to do so. */
+static const struct {
+	size_t width, pitch, skew;
+} pinning[] = { { 160 * MIB + 5, 160 * MIB + 5, 3 }, { 1001, 1027, 3 }, { 64, 128, 0 } };
+
+START_TEST(a_copy_that_pins_lines_arrives_from_a_graph)
+{
+	const size_t width = pinning[_i].width, pitch = pinning[_i].pitch, skew = pinning[_i].skew;
+	const size_t height = 170 * MIB / width, bytes = (height - 1) * pitch + width;
+	autofree char *source = xcalloc(skew + bytes, 1);
+	autofree char *expected = xcalloc(bytes + GUARD, 1);
+	autofree char *found = xcalloc(bytes + GUARD, 1);
+	struct error err = { 0 };
+
+	open_library();
+	pattern_fill(pattern_new(), source, skew + bytes);
+
+	CUdeviceptr src = upload(source, skew + bytes, gpu->stream);
+	CUdeviceptr dst = upload(expected, bytes + GUARD, gpu->stream);
+
+	begin_graph(gpu->stream);
+	MUST(gpusol_copy_2d(g, pointer(dst), pitch, pointer(src + skew), pitch, width, height,
+			    gpu->stream));
+	run_graph(gpu->stream);
+	for (size_t row = 0; row < height; row++)
+		memcpy(expected + row * pitch, source + skew + row * pitch, width);
+	assert_works(gpu_download(gpu, found, dst, bytes + GUARD, &err));
+	MUST(memcmp(found, expected, bytes + GUARD));
+	gpusol_close(g);
+}
+END_TEST
+
 START_TEST(a_list_in_pageable_memory_leaves_the_context_alive)
 {
 	open_library();
@@ -332,6 +397,8 @@ END_TEST
 const struct test tests[] = {
 	TEST(random_shapes_arrive_exactly_from_several_threads_and_in_graphs),
 	TEST_EACH(host_memory_of_any_kind_arrives_and_leaves_the_context_alive, host_kinds),
+	TEST_ROUNDS(a_list_crosses_the_link_both_ways, 2),
+	TEST_EACH(a_copy_that_pins_lines_arrives_from_a_graph, pinning),
 	TEST(a_list_in_pageable_memory_leaves_the_context_alive),
 	TEST(a_list_and_its_block_may_be_allocated_by_the_graph),
 	TEST_EACH(a_copy_above_4_gib_arrives, large),

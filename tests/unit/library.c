@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <sys/mman.h>
 
+#include "base/units.h"
 #include "gpu/buffer.h"
 #include "lib/gpusol.h"
 #include "measure/pattern.h"
@@ -54,6 +55,9 @@ START_TEST(a_bad_argument_is_an_error_and_no_size_is_none)
 
 	ck_assert_int_eq(gpusol_copy(g, NULL, NULL, 0, NULL), GPUSOL_OK);
 	ck_assert_int_eq(gpusol_copy_list(g, NULL, NULL, NULL, 0, NULL), GPUSOL_OK);
+	ck_assert_int_eq(gpusol_copy_host_list(g, NULL, NULL, NULL, 0, NULL), GPUSOL_OK);
+	ck_assert_int_eq(gpusol_copy_host_list(g, NULL, NULL, NULL, 1, NULL), GPUSOL_ERROR_NULL);
+	ck_assert_int_eq(gpusol_copy_host_list(NULL, NULL, NULL, NULL, 0, NULL), GPUSOL_ERROR_NULL);
 	ck_assert_int_eq(gpusol_copy(NULL, memory, memory + 8, 0, NULL), GPUSOL_ERROR_NULL);
 	ck_assert_int_eq(gpusol_copy(g, memory, NULL, 1, NULL), GPUSOL_ERROR_NULL);
 	ck_assert_int_eq(gpusol_copy_list(g, NULL, NULL, NULL, 1, NULL), GPUSOL_ERROR_NULL);
@@ -169,7 +173,7 @@ static gpusol *open_with_kind(int kind, char **other)
 	return g;
 }
 
-START_TEST(the_driver_copies_exactly_what_a_kernel_cannot_reach)
+START_TEST(the_driver_copies_what_a_kernel_cannot_reach)
 {
 	char *other;
 	gpusol *g = open_with_kind(_i, &other);
@@ -220,6 +224,57 @@ START_TEST(a_copy_on_the_gpu_costs_one_query_for_each_side)
 	calls();
 	ck_assert_int_eq(gpusol_copy_2d(g, memory, 64, memory + 32, 64, 32, 64, NULL), GPUSOL_OK);
 	ck_assert_str_eq(calls(), "0 cuPointerGetAttributes\n0 cuPointerGetAttributes\n");
+	gpusol_close(g);
+}
+END_TEST
+
+#define PINS "0 lib_flat\n0 lib_pins\n"
+
+static const struct {
+	const char *settings, *expected;
+	bool to_host, from_host, captured;
+	size_t width, height, offset;
+} routes[] = {
+	{ "", "0 cuMemcpyAsync\n", .from_host = true, .width = 7, .height = 1 },
+	{ "", "0 cuMemcpyAsync\n", .to_host = true, .width = MIB, .height = 1, .captured = true },
+	{ "", "0 cuMemcpy2DAsync_v2\n", .from_host = true, .width = 32, .height = 9 },
+	{ "", "0 cuMemcpy2DAsync_v2\n", .to_host = true, .width = 4, .height = 9 },
+	{ "", "0 lib_rows\n", .from_host = true, .width = 31, .height = 9 },
+	{ "", "0 lib_flat\n", .to_host = true, .from_host = true, .width = MIB, .height = 1 },
+	{ "", "0 lib_flat\n", .width = MIB - 16, .height = 1 },
+	{ "", "0 cuMemcpyAsync\n", .width = MIB, .height = 1 },
+	{ "", "0 lib_flat\n", .width = MIB, .height = 1, .offset = 1 },
+	{ "", "0 lib_flat\n", .width = MIB, .height = 1, .captured = true },
+	{ "", "0 lib_rows_whole\n", .width = 64, .height = 9 },
+	{ "", "0 lib_rows\n", .width = 48, .height = 9 },
+	{ "", PINS, .width = 128 * MIB, .height = 1 },
+	{ "set_aside=3e7", "0 lib_flat\n", .width = 128 * MIB, .height = 1 },
+};
+
+static char *allocate(bool on_host, size_t bytes)
+{
+	struct error err = { 0 };
+	struct buffer buffer;
+
+	assert_works((on_host ? buffer_alloc_pinned : buffer_alloc)(&buffer, gpu, bytes, &err));
+	return address_pointer(buffer.address);
+}
+
+START_TEST(a_copy_goes_the_way_that_suits_its_memory_and_shape)
+{
+	autofree char *settings =
+		xasprintf("memory=1e9;trace=@(lib_*|cuMemcpy*);%s", routes[_i].settings);
+	gpusol *g = open_on_fake(settings);
+	size_t width = routes[_i].width, height = routes[_i].height;
+	char *to = allocate(routes[_i].to_host, 2 * width * height);
+	char *from = allocate(routes[_i].from_host, 2 * width * height) + routes[_i].offset;
+
+	if (routes[_i].captured)
+		cu.cuStreamBeginCapture_v2(gpu->stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+	ck_assert_int_eq(
+		gpusol_copy_2d(g, to, 2 * width, from, 2 * width, width, height, gpu->stream),
+		GPUSOL_OK);
+	ck_assert_str_eq(calls(), routes[_i].expected);
 	gpusol_close(g);
 }
 END_TEST
@@ -280,9 +335,10 @@ const struct test tests[] = {
 	TEST(it_needs_a_context),
 	TEST(a_bad_argument_is_an_error_and_no_size_is_none),
 	TEST_ROUNDS(an_overlap_is_refused_exactly_when_a_byte_is_shared, 2),
-	TEST_EACH(the_driver_copies_exactly_what_a_kernel_cannot_reach, kinds),
+	TEST_EACH(the_driver_copies_what_a_kernel_cannot_reach, kinds),
 	TEST_EACH(a_list_is_refused_if_the_gpu_cannot_read_an_array, kinds),
 	TEST(a_copy_on_the_gpu_costs_one_query_for_each_side),
+	TEST_EACH(a_copy_goes_the_way_that_suits_its_memory_and_shape, routes),
 	TEST(a_captured_copy_of_pageable_memory_arrives_when_the_graph_runs),
 	TEST(memory_that_a_graph_has_yet_to_map_goes_to_the_kernels),
 	TEST(an_error_of_the_driver_has_its_name_and_number),

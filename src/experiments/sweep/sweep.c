@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "experiments/rates.h"
+#include "measure/beside.h"
 #include "measure/search.h"
 
 #define USUAL_SIZES "4K:64M"
@@ -18,12 +19,16 @@ static const struct column columns[] = {
 	{ .key = "batch", .heading = "Batch", .role = ROLE_PARAMETER },
 	COLUMN_BYTES,
 	COLUMNS_ROWS,
+	/* What ran beside the copies, with --under-load. */
+	{ .key = "load", .role = ROLE_PARAMETER },
 	{ .key = "requested", .role = ROLE_PARAMETER },
 	{ .key = "method", .heading = "Method" },
 	COLUMN_GBPS("payload_gbps", "Payload"),
 	COLUMN_MICROSECONDS("latency_us", "Median"),
 	COLUMN_MICROSECONDS("p99_us", "p99"),
 	{ .key = "vs_driver", .heading = "Vs driver", .unit = "x", .decimals = 2 },
+	/* The time of the load beside the copies, over its time alone. */
+	{ .key = "load_slowdown", .heading = "Load slowed", .unit = "x", .decimals = 2 },
 	{ .key = "pct_of_peak", .unit = "%", .decimals = 1 },
 	{ .key = "ceiling_gbps", .unit = "GB/s", .decimals = 1 },
 	{ .key = "samples" },
@@ -197,13 +202,17 @@ static int put_share(const struct pools *pools, const struct burst_result *resul
 static int measure_point(struct pools *pools, struct transfer transfer, json_t *row,
 			 struct error *err)
 {
+	const struct sweep_settings *settings = pools->job->plan->settings;
+	scoped(beside_close) struct beside load = { 0 };
 	struct burst_result result;
 
 	transfer.gpu = pools->job->gpu;
 	transfer.src.buffer = &pools->src;
 	transfer.dst.buffer = &pools->dst;
-	if (search_complete(&transfer, err) < 0)
+	if (search_complete(&transfer, err) < 0 ||
+	    (settings->under_load && beside_open(&load, transfer.gpu, err) < 0))
 		return -1;
+	transfer.beside = settings->under_load ? &load : NULL;
 	put_text(row, "method", means_name(&transfer.means).text);
 	if ((pools->path->measure ? pools->path->measure(pools, &transfer, row, &result, err)
 				  : pools_measure(pools, &transfer, &result, err)) < 0 ||
@@ -212,6 +221,8 @@ static int measure_point(struct pools *pools, struct transfer transfer, json_t *
 	put_number(row, "payload_gbps", result.gbps);
 	put_number(row, "latency_us", result.median_seconds * 1e6);
 	put_number(row, "p99_us", result.p99_seconds * 1e6);
+	if (transfer.beside)
+		put_number(row, "load_slowdown", load.seconds / load.alone_seconds);
 	put_integer(row, "samples", result.batches);
 	put_flag(row, "cached", result.cached);
 	return 0;
@@ -245,6 +256,8 @@ static void run_point(struct leg *leg, size_t index, struct means means)
 	put_integer(row, "threads", point.threads);
 	put_integer(row, "batch", point.batch);
 	rates_put_size(row, &point);
+	if (((const struct sweep_settings *)pools->job->plan->settings)->under_load)
+		put_text(row, "load", "products");
 	put_text(row, "requested", name.text);
 	put_text(row, "method", name.text);
 	if (!job_begin(pools->job, &sweep_table, row, "%s", step))

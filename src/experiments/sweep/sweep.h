@@ -12,6 +12,7 @@ struct sweep_settings {
 	const struct path **paths;
 	size_t path_count;
 	uint64_t batch_bytes; /* a batch of several blocks stays within this; 0 for no limit */
+	bool under_load;
 	bool peer_given;
 	unsigned peer;
 };

@@ -1,0 +1,348 @@
+m4_divert(-1)
+The kernels of libgpusol for lists. src/lib/gpusol.c has the host's side.
+
+A warp copies a piece at a time: four strips of 512 bytes, with all of its loads in flight. Blocks
+are cut from the line of L2 in which their destination starts. Where all addresses and sizes are
+multiples of 16, the list is %whole, and the strips of a piece may lie in different blocks. Otherwise
+a piece lies within one block. Either way, each lane holds one entry of a group of 32, with the
+number of its first strip or piece, and a vote finds the entry that a number belongs to.
+
+LIST_ENTRY(name, threads, registers)
+m4_define(`LIST_ENTRY', `
+// gpusol: op=helper threads=$2
+.visible .entry $1(.param .u64 dsts, .param .u64 srcs, .param .u64 sizes, .param .u64 count,
+	.param .u64 slices, .param .u64 limit, .param .u64 call)
+.maxnreg $3
+{
+	.reg .b32 %thread, %block, %lane, %warp, %warps, %owner, %narrow, %lower, %upper, %bits;
+	.reg .b64 %own_to, %own_from, %own_length, %own_start, %own_count, %entry, %total;
+	.reg .b64 %to, %from, %length, %start, %piece, %index, %offset, %wide, %nothing;
+	.reg .pred %whole, %valid, %test;
+	PARAMETER(dsts)
+	PARAMETER(srcs)
+	PARAMETER(sizes)
+	PARAMETER(count)
+	PARAMETER(slices)
+	mov.u32 %thread, %tid.x;
+	mov.u32 %block, %ctaid.x;
+	and.b32 %lane, %thread, 31;
+	// The shuffle tells the compiler that the lanes stay together.
+	shr.u32 %warp, %thread, 5;
+	shfl.sync.idx.b32 %warp, %warp, 0, 31, -1;
+	cvt.u32.u64 %warps, %slices;
+	mul.lo.u32 %warps, %warps, m4_eval($2 / 32);
+	mov.u64 %nothing, 0;
+	mov.u64 %own_to, 0;
+	mov.u64 %own_from, 0;')
+
+m4_define(`READ_ENTRY', `
+	setp.lt.u64 %valid, %entry, %count;
+	mov.u64 %own_length, 0;
+	mad.lo.u64 %wide, %entry, 8, %sizes;
+	@%valid ld.global.u64 %own_length, [%wide];
+	mad.lo.u64 %wide, %entry, 8, %dsts;
+	@%valid ld.global.u64 %own_to, [%wide];
+	mad.lo.u64 %wide, %entry, 8, %srcs;
+	@%valid ld.global.u64 %own_from, [%wide];')
+
+SHUFFLE(to, from, lane): of 64 bits.
+m4_define(`SHUFFLE', `
+	mov.b64 {%lower, %upper}, $2;
+	shfl.sync.idx.b32 %lower, %lower, $3, 31, -1;
+	shfl.sync.idx.b32 %upper, %upper, $3, 31, -1;
+	mov.b64 $1, {%lower, %upper};')
+
+ADD_UP: sets %own_start to the sum of %own_count over the lanes before, and %total to that over all.
+m4_define(`ADD', `
+	mov.b64 {%lower, %upper}, %own_start;
+	shfl.sync.up.b32 %lower|%test, %lower, m4_eval(1 << $1), 0, -1;
+	shfl.sync.up.b32 %upper, %upper, m4_eval(1 << $1), 0, -1;
+	mov.b64 %wide, {%lower, %upper};
+	@%test add.u64 %own_start, %own_start, %wide;')
+m4_define(`ADD_UP', `
+	mov.u64 %own_start, %own_count;EACH(5, `ADD')SHUFFLE(%total, %own_start, 31)
+	sub.u64 %own_start, %own_start, %own_count;')
+
+NUMBER(vote): numbers the strips or pieces of a group. The vote turns %whole into that of all.
+m4_define(`NUMBER', `
+	setp.eq.u64 %valid, %own_length, 0;
+	or.b64 %wide, %own_to, %own_from;
+	or.b64 %wide, %wide, %own_length;
+	and.b64 %wide, %wide, 15;
+	setp.eq.or.u64 %whole, %wide, 0, %valid;
+	$1
+	and.b64 %own_count, %own_to, 127;
+	add.u64 %own_count, %own_count, %own_length;
+	sub.u64 %own_count, %own_count, 1;
+	selp.u32 %bits, 9, 11, %whole;
+	shr.u64 %own_count, %own_count, %bits;
+	add.u64 %own_count, %own_count, 1;
+	selp.u64 %own_count, 0, %own_count, %valid;ADD_UP()')
+
+OWNER(starts): the last lane whose start is not beyond %index.
+m4_define(`OWNER', `
+	setp.le.u64 %test, $1, %index;
+	vote.sync.ballot.b32 %owner, %test, -1;
+	bfind.u32 %owner, %owner;')
+
+FIND_IN_WARP: sets %to, %from and %length to the block of %index, and makes that count from there.
+m4_define(`FIND_IN_WARP', `OWNER(%own_start)SHUFFLE(%start, %own_start, %owner)
+	sub.u64 %index, %index, %start;m4_dnl
+SHUFFLE(%to, %own_to, %owner)SHUFFLE(%from, %own_from, %owner)SHUFFLE(%length, %own_length, %owner)')
+
+FIND_AT(bytes): the same, and sets the %offset of that strip or piece in its block.
+m4_define(`FIND_AT', `FIND
+	and.b64 %wide, %to, 127;
+	mul.lo.u64 %offset, %index, $1;
+	sub.u64 %offset, %offset, %wide;')
+
+PAUSE: stores that the host's link cannot take yet queue up in the GPU, where they hold up every
+other kernel. So a warp waits for those of one piece before it makes those of the next.
+m4_define(`PAUSE', `m4_ifelse(REACH, host, `
+	membar.gl;')')
+
+BLANK(i): declares a word. Without a value, one that may not be loaded keeps its registers for good.
+m4_define(`BLANK', `
+	.reg .b32 %low$1_<4>;
+	mov.b64 {%low$1_0, %low$1_1}, %nothing;
+	mov.b64 {%low$1_2, %low$1_3}, %nothing;')
+
+m4_define(`LOAD_STRIP', `BLANK($1)
+	.reg .b64 %to$1;
+	.reg .pred %inside$1;
+	mad.lo.u64 %index, %piece, 4, $1;FIND_AT(512)
+	mad.wide.u32 %offset, %lane, 16, %offset;
+	setp.lt.u64 %inside$1, %offset, %length;
+	add.u64 %to$1, %to, %offset;
+	add.u64 %from, %from, %offset;
+	@%inside$1 ld.global.v4.b32 WORDS_16(low$1), [%from];')
+m4_define(`STORE_STRIP', `
+	@%inside$1 st.global.v4.b32 [%to$1], WORDS_16(low$1);')
+m4_define(`PIECE_WHOLE', `EACH(4, `LOAD_STRIP')PAUSE()EACH(4, `STORE_STRIP')')
+
+PIECE_ANY: the block runs from %lo to %hi in the piece. A lane loads the aligned words of the source
+that lie wholly in the block, and takes the rest of what it stores from the next lane; the last lane
+takes it from the first, which loads a fifth word. That leaves under 32 bytes at each end of a block,
+which go one to a lane. library.m4 says why the ends are prefetched.
+m4_define(`FITS', `
+	setp.ge.m4_ifelse($1, 0, and.)s32 %test, $2, m4_eval($1 * 512 + 16)m4_ifelse($1, 0, `, %valid');')
+m4_define(`LOAD_WORD', `FITS($1, %room)
+	@%test ld.global.v4.b32 WORDS_16(low$1), [%base+m4_eval($1 * 512)];')
+m4_define(`BORROW', `
+	selp.b32 %high`'WHICH`'_$1, %low`'m4_incr(WHICH)_$1, %low`'WHICH`'_$1, %leads;
+	shfl.sync.idx.b32 %high`'WHICH`'_$1, %high`'WHICH`'_$1, %narrow, 31, -1;')
+m4_define(`SHIFT_WORD', `m4_define(`WHICH', $1)
+	.reg .b32 %high$1_<4>;EACH(4, `BORROW')SHIFT($1)')
+m4_define(`STORE_WORD', `FITS($1, %room)
+	@%test st.global.v4.b32 [%base+m4_eval($1 * 512)], WORDS_16(low$1);')
+m4_define(`LOAD_END', `
+	mov.u32 %$1, 0;
+	mad.wide.s32 %wide, %$1_at, 1, %from;
+	@%has_$1 ld.global.u8 %$1, [%wide];m4_ifelse(REACH, host, , `
+	mad.wide.s32 %wide, %$1_at, 1, %to;
+	setp.eq.and.u32 %test, %lane, $2, %has_$1;
+	@%test prefetch.global.L2 [%wide];')')
+m4_define(`STORE_END', `
+	mad.wide.s32 %wide, %$1_at, 1, %to;
+	@%has_$1 st.global.u8 [%wide], %$1;')
+m4_define(`PIECE_ANY', `EACH(5, `BLANK')
+	.reg .b32 %skew, %lo, %hi, %at, %room, %head, %tail, %head_at, %tail_at;
+	.reg .b64 %base;
+	.reg .pred %skewed, %by8, %by4, %leads, %has_head, %has_tail;
+	mov.u64 %index, %piece;FIND_AT(2048)
+	add.u64 %to, %to, %offset;
+	add.u64 %from, %from, %offset;
+	min.s64 %wide, %offset, 64;
+	cvt.u32.u64 %lo, %wide;
+	neg.s32 %lo, %lo;
+	sub.u64 %wide, %length, %offset;
+	min.s64 %wide, %wide, 2112;
+	cvt.u32.u64 %hi, %wide;
+	cvt.u32.u64 %skew, %from;
+	and.b32 %skew, %skew, 15;
+	setp.ne.u32 %skewed, %skew, 0;
+	setp.eq.u32 %leads, %lane, 0;
+	shl.b32 %at, %lane, 4;
+	sub.s32 %at, %at, %skew;
+	setp.ge.s32 %valid, %at, %lo;
+	sub.s32 %room, %hi, %at;
+	mad.wide.s32 %base, %at, 1, %from;EACH(4, `LOAD_WORD')FITS(4, %room)
+	and.pred %test, %test, %leads;
+	and.pred %test, %test, %skewed;
+	@%test ld.global.v4.b32 WORDS_16(low4), [%base+2048];
+	add.s32 %head_at, %lo, %lane;
+	setp.ge.s32 %has_head, %lo, 0;
+	setp.lt.and.s32 %has_head, %head_at, %hi, %has_head;LOAD_END(head, 0)
+	add.s32 %tail_at, %hi, %lane;
+	sub.s32 %tail_at, %tail_at, 32;
+	setp.le.s32 %has_tail, %hi, 2048;
+	setp.ge.and.s32 %has_tail, %tail_at, %lo, %has_tail;LOAD_END(tail, 31)PAUSE
+	@!%skewed bra.uni SHIFTED;
+	add.u32 %narrow, %lane, 1;
+	SHIFT_BY(%skew)EACH(4, `SHIFT_WORD')
+	sub.s32 %room, %room, 16;
+SHIFTED:
+	mad.wide.u32 %base, %lane, 16, %to;EACH(4, `STORE_WORD')STORE_END(head)STORE_END(tail)')
+
+PIECES(find, device or host): the warp copies %piece, and every one that is a multiple of %warps further.
+m4_define(`LOOP', `
+$1_PIECE:
+	.pragma "nounroll";
+	setp.ge.u64 %test, %piece, %total;
+	@%test bra.uni COPIED;
+{PIECE_$1
+}
+	mad.wide.u32 %piece, %warps, 1, %piece;
+	bra.uni $1_PIECE;')
+m4_define(`PIECES', `m4_define(`FIND', m4_defn(`$1'))m4_define(`REACH', $2)
+	@!%whole bra.uni ANY_PIECE;
+	add.u64 %total, %total, 3;
+	shr.u64 %total, %total, 2;LOOP(WHOLE)LOOP(ANY)
+COPIED:')
+
+Lists on the device. The host cannot see the sizes, and a call may not allocate, so no kernel can plan
+for another. Instead "slices" CTAs share the pieces of each group.
+A long list leaves few CTAs to a group, so its first kernel copies only "limit" bytes of a block. If
+that leaves anything, the second kernel has every CTA look through all the sizes, and share the
+rest. It learns from "marks" the first and the last group to look at. Each of the two words has the
+number of the call above the group, and only ever rises. So calls that meet in one mark, and replays
+of a graph, may make each other look further than they need, but never miss.
+m4_define(`MARKS', `.global .align 16 .u64 marks[512];')
+m4_define(`GROUP_BITS', 27)
+m4_define(`LAST_GROUP', m4_eval((1 << GROUP_BITS) - 1))
+m4_define(`FIND_MARK', `
+	.reg .b32 %slice;
+	.reg .b64 %group, %mark;
+	PARAMETER(limit)
+	PARAMETER(call)
+	mov.u64 %mark, marks;
+	and.b64 %wide, %call, 255;
+	mad.lo.u64 %mark, %wide, 16, %mark;
+	shl.b64 %call, %call, GROUP_BITS;')
+
+GROUP(threads, cut): the CTA copies its %slice of the %group, each block as "cut" trims it.
+m4_define(`GROUP', `
+	shl.b64 %entry, %group, 5;
+	mad.wide.u32 %entry, %lane, 1, %entry;READ_ENTRY`'$2
+	mad.lo.u32 %narrow, %slice, m4_eval($1 / 32), %warp;
+	cvt.u64.u32 %piece, %narrow;NUMBER(`vote.sync.all.pred %whole, %whole, -1;')PIECES(`FIND_IN_WARP', device)')
+
+m4_define(`LIST_HEADS', `LIST_ENTRY($1, 128, 56)FIND_MARK
+	cvt.u32.u64 %lower, %slices;
+	div.u32 %upper, %block, %lower;
+	rem.u32 %slice, %block, %lower;
+	cvt.u64.u32 %group, %upper;GROUP(128, `
+	or.b32 %narrow, %slice, %warp;
+	setp.eq.u32 %test, %narrow, 0;
+	setp.gt.and.u64 %test, %own_length, %limit, %test;
+	or.b64 %wide, %call, %group;
+	@%test red.global.max.u64 [%mark+8], %wide;
+	xor.b64 %wide, %wide, LAST_GROUP;
+	@%test red.global.max.u64 [%mark], %wide;
+	min.u64 %own_length, %own_length, %limit;')
+	ret;
+}')
+
+Each thread looks at 4 sizes at a time. A group starts at another CTA than the one before it.
+m4_define(`LOOK', `
+	add.u64 %entry, %scan, m4_eval($1 * 128);
+	mad.wide.u32 %entry, %thread, 1, %entry;
+	setp.lt.u64 %valid, %entry, %count;
+	mad.lo.u64 %wide, %entry, 8, %sizes;
+	mov.u64 %size$1, 0;
+	@%valid ld.global.u64 %size$1, [%wide];')
+m4_define(`NOTE', `
+	setp.gt.or.u64 %found, %size$1, %limit, %found;')
+m4_define(`LIST_TAILS', `LIST_ENTRY($1, 128, 80)FIND_MARK
+	.shared .align 16 .b8 seen[16];
+	.reg .b64 %scan, %first, %end, %size<4>;
+	.reg .pred %found;
+	setp.eq.u32 %test, %thread, 0;
+	@%test ld.global.v2.u64 {%first, %end}, [%mark];
+	@%test st.shared.v2.u64 [seen], {%first, %end};
+	bar.sync 0;
+	ld.shared.v2.u64 {%first, %end}, [seen];
+	setp.lt.u64 %test, %end, %call;
+	@%test ret;
+	sub.u64 %first, %first, %call;
+	min.u64 %first, %first, LAST_GROUP;
+	xor.b64 %first, %first, LAST_GROUP;
+	shl.b64 %scan, %first, 5;
+	sub.u64 %end, %end, %call;
+	min.u64 %end, %end, LAST_GROUP;
+	mad.lo.u64 %end, %end, 32, 32;
+	min.u64 %count, %count, %end;
+SCAN:EACH(4, `LOOK')
+	setp.ne.u32 %found, 0, 0;EACH(4, `NOTE')
+	bar.red.or.pred %found, 0, %found;
+	shr.u64 %group, %scan, 5;
+	add.u64 %scan, %scan, 512;
+	@!%found bra.uni SCANNED;
+NEXT:
+	cvt.u32.u64 %lower, %group;
+	cvt.u32.u64 %upper, %slices;
+	rem.u32 %lower, %lower, %upper;
+	mad.lo.u32 %lower, %lower, 37, %block;
+	rem.u32 %slice, %lower, %upper;GROUP(128, `
+	min.u64 %wide, %own_length, %limit;
+	sub.u64 %own_length, %own_length, %wide;
+	add.u64 %own_to, %own_to, %wide;
+	add.u64 %own_from, %own_from, %wide;')
+	add.u64 %group, %group, 1;
+	shl.b64 %wide, %group, 5;
+	setp.lt.u64 %test, %wide, %scan;
+	setp.lt.and.u64 %test, %wide, %count, %test;
+	@%test bra.uni NEXT;
+SCANNED:
+	setp.lt.u64 %test, %scan, %count;
+	@%test bra.uni SCAN;
+	ret;
+}')
+
+Lists that cross the host's link. "slices" CTAs, each of which fills an SM, share all of the list.
+A read of the list takes nearly as long as a piece, so a CTA keeps 32 groups in shared memory, and
+has the next 32 on their way. A lane then holds the start of a group.
+m4_define(`HOST_THREADS', 1024)
+m4_define(`FIND_IN_CTA', `OWNER(%own_start)
+	min.u32 %owner, %owner, m4_eval(HOST_THREADS / 32 - 1);SHUFFLE(%start, %own_start, %owner)
+	sub.u64 %index, %index, %start;
+	mad.lo.u32 %slot, %owner, 256, %table;
+	mad.lo.u32 %narrow, %lane, 8, %slot;
+	ld.shared.u64 %start, [%narrow];OWNER(%start)
+	mad.lo.u32 %slot, %owner, 8, %slot;
+	ld.shared.u64 %start, [%slot];
+	ld.shared.u64 %to, [%slot+8192];
+	ld.shared.u64 %from, [%slot+16384];
+	ld.shared.u64 %length, [%slot+24576];
+	sub.u64 %index, %index, %start;')
+m4_define(`HOST_LIST', `LIST_ENTRY($1, HOST_THREADS, 64)
+	.shared .align 8 .b8 table[33024];
+	.reg .b32 %table, %slot;
+	.reg .b64 %listed;
+	mov.u32 %table, table;
+	mad.lo.u32 %narrow, %block, m4_eval(HOST_THREADS / 32), %warp;
+	cvt.u64.u32 %piece, %narrow;
+	mov.u64 %listed, 0;
+	cvt.u64.u32 %entry, %thread;READ_ENTRY
+NEXT:NUMBER(`bar.red.and.pred %whole, 0, %whole;')
+	mad.lo.u32 %slot, %thread, 8, %table;
+	st.shared.u64 [%slot], %own_start;
+	st.shared.u64 [%slot+8192], %own_to;
+	st.shared.u64 [%slot+16384], %own_from;
+	st.shared.u64 [%slot+24576], %own_length;
+	mad.lo.u32 %slot, %warp, 8, %table;
+	setp.eq.u32 %test, %lane, 0;
+	@%test st.shared.u64 [%slot+32768], %total;
+	bar.sync 0;
+	add.u64 %listed, %listed, HOST_THREADS;
+	mad.wide.u32 %entry, %thread, 1, %listed;READ_ENTRY
+	mad.lo.u32 %slot, %lane, 8, %table;
+	mov.u64 %own_count, 0;
+	setp.lt.u32 %test, %lane, m4_eval(HOST_THREADS / 32);
+	@%test ld.shared.u64 %own_count, [%slot+32768];ADD_UP()PIECES(`FIND_IN_CTA', host)
+	sub.u64 %piece, %piece, %total;
+	setp.lt.u64 %test, %listed, %count;
+	@%test bra.uni NEXT;
+	ret;
+}')
+m4_divert(0)m4_dnl
