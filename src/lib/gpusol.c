@@ -116,6 +116,7 @@ static bool open_driver(gpusol *g)
 		ENTRY(cuMemcpyAsync),         ENTRY(cuMemcpy2DAsync_v2),
 		ENTRY(cuPointerGetAttribute), ENTRY(cuPointerGetAttributes),
 		ENTRY(cuStreamIsCapturing),   ENTRY(cuCtxGetLimit),
+		ENTRY(cuFuncSetAttribute),
 	};
 
 	g->library = dlopen(DRIVER, RTLD_NOW | RTLD_NODELETE);
@@ -145,6 +146,10 @@ static int load_kernels(gpusol *g)
 		if (result != CUDA_SUCCESS)
 			return -result;
 	}
+	/* Loads in flight need room in L1, and a matrix product leaves an SM with little. */
+	if (g->module)
+		g->cu.cuFuncSetAttribute(g->kernels[HOST_LIST],
+					 CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, 0);
 	return GPUSOL_OK;
 }
 
