@@ -7,7 +7,7 @@ multiples of 16, the list is %whole, and the strips of a piece may lie in differ
 a piece lies within one block. Either way, each lane holds one entry of a group of 32, with the
 number of its first strip or piece, and a vote finds the entry that a number belongs to.
 
-LIST_ENTRY(name, threads, registers)
+LIST_ENTRY(name, threads, registers): "slices" counts the CTAs that share the same blocks.
 m4_define(`LIST_ENTRY', `
 // gpusol: op=helper threads=$2
 .visible .entry $1(.param .u64 dsts, .param .u64 srcs, .param .u64 sizes, .param .u64 count,
@@ -202,6 +202,7 @@ COPIED:')
 
 Lists on the device. The host cannot see the sizes, and a call may not allocate, so no kernel can plan
 for another. Instead "slices" CTAs share the pieces of each group.
+
 A long list leaves few CTAs to a group, so its first kernel copies only "limit" bytes of a block. If
 that leaves anything, the second kernel has every CTA look through all the sizes, and share the
 rest. It learns from "marks" the first and the last group to look at. Each of the two words has the

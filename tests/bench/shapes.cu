@@ -1,4 +1,5 @@
-// libgpusol beside the driver and CUB, on GPU 0. shapes.sh builds it, and shapes.py adds PyTorch.
+// libgpusol against the driver and CUB, and beside cuBLAS, on GPU 0. shapes.sh builds it, and
+// shapes.py adds PyTorch.
 // All methods share the buffers, the timing and a check of every byte, and take turns.
 #include <algorithm>
 #include <chrono>

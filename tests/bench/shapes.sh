@@ -1,6 +1,6 @@
 #!/bin/sh
-# Builds and runs the benchmark of libgpusol, from the build directory. Needs nvcc and python3 as
-# well as a GPU. With "build" it stops before running.
+# Builds and runs the benchmark of libgpusol, from the build directory. Needs nvcc, python3 and
+# cuBLAS as well as a GPU. With "build" it stops before running.
 set -eu
 
 bench=$(dirname "$0")
