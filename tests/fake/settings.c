@@ -37,7 +37,7 @@ static const char keys[] =
 	" clique cluster dma_buf fabric_health fabric_summary fabric_version licensed lifetime_ecc"
 	" nvlinks_asleep vgpu"
 	" cublas screen_alike screen_kind screen_sm"
-	" compute_speed gap_write reached_sms slow_sm wrong_alike wrong_run wrong_sm ";
+	" compute_speed gap_write reached_sms set_aside slow_sm wrong_alike wrong_run wrong_sm ";
 
 /* The keys of a pair may end with a dot and the peer's number. */
 static void require_known(const char *key, bool has_value)
