@@ -14,7 +14,7 @@ static int load_xml(hwloc_topology_t topology, const char *path, struct error *e
 {
 	scoped(contents_free) struct contents xml = { 0 };
 
-	if (file_read(path, MACHINE_XML_LIMIT, &xml, err) < 0)
+	if (file_read_text(path, MACHINE_XML_LIMIT, &xml, err) < 0)
 		return -1;
 	if (hwloc_topology_set_xmlbuffer(topology, xml.data, (int)xml.size + 1) == 0 &&
 	    hwloc_topology_load(topology) == 0)

@@ -234,13 +234,14 @@ int ptx_scan(const char *name, const char *text, struct kernel **kernels, size_t
 	size_t first = *count, length = strlen(text);
 
 	for (struct token token = ptx_token(&in); token.length; token = ptx_token(&in)) {
+		if (!token_is(token, ".entry"))
+			continue;
+
 		const char *start = in.description ? in.description : token.text;
 		struct error flaw = { 0 };
 		struct kernel kernel;
 		size_t line = 1;
 
-		if (!token_is(token, ".entry"))
-			continue;
 		if (*count - first >= PTX_ENTRY_LIMIT)
 			return fail(err, STATUS_USAGE, "%s has more than %d entries", name,
 				    PTX_ENTRY_LIMIT);

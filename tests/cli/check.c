@@ -16,7 +16,7 @@ START_TEST(a_healthy_node_passes_every_item)
 	assert_text(run.report, "verdict", "pass");
 	ck_assert_uint_eq(count_rows(run.report, "check", "{'verdict': 'pass'}"),
 			  count_rows(run.report, "check", "{}"));
-	ck_assert_uint_eq(count_rows(run.report, "not_judged", "{'gpu': 7}"), 9);
+	ck_assert_uint_eq(count_rows(run.report, "not_judged", "{'gpu': 7}"), 14);
 	the_row(run.report, "not_judged", "{'gpu': 7, 'item': 'burn-in-link'}");
 	the_row(run.report, "not_judged", "{'gpu': 7, 'item': 'baseline-link'}");
 	ck_assert_uint_eq(count_rows(run.report, "peer", "{'status': 'ok'}"), 56 * 3UL);
@@ -109,11 +109,13 @@ START_TEST(a_pass_says_what_it_does_not_cover)
 	struct result older = shell(SMALL_GPU "major=8", QUICK);
 
 	assert_status(run, 0);
-	assert_contains(notes_of(run.report),
-			"ecc, copy, read, write, memory-clock, sm-clock, pcie-speed, pcie-width, "
-			"pcie-replays");
+	assert_contains(notes_of(run.report), "ecc, ecc-lifetime, copy, read, write, memory-clock, "
+					      "sm-clock, pcie-speed, pcie-width, "
+					      "pcie-replays");
 	assert_contains(notes_of(run.report), "Turned off by --limit: slowdown.");
-	assert_contains(notes_of(run.report), "whole memory, arithmetic, burn-in, peers (a quick");
+	assert_contains(
+		notes_of(run.report),
+		"whole memory, arithmetic, silent faults, burn-in, peers, all-reduce (a quick");
 	the_row(run.report, "not_judged", "{'item': 'upload'}");
 	ck_assert(get_flag(item_of(older.report, 0, "copy"), "uncalibrated"));
 }

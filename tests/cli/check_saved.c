@@ -209,16 +209,18 @@ START_TEST(no_row_can_end_in_an_error_unnoticed)
 	const struct error failure = { .status = STATUS_ERROR, .text = "the worker died" };
 
 	json_each(table, get(whole, "tables")) {
+		const char *name = get_text(table, "name");
+		const char *expected = strcmp(name, "multicast") ? "unknown" : "warn";
+
 		json_each(row, get(table, "rows")) {
 			json_auto_t *report = json_deep_copy(whole);
 
 			if (!get(row, "status"))
 				continue;
-			row_set_outcome(json_array_get(report_rows(report, get_text(table, "name")),
-						       row_index),
+			row_set_outcome(json_array_get(report_rows(report, name), row_index),
 					&failure);
-			ck_assert_msg(!strcmp(verdict_on(report), "unknown"), "row %zu of %s",
-				      row_index, get_text(table, "name"));
+			ck_assert_msg(!strcmp(verdict_on(report), expected), "row %zu of %s",
+				      row_index, name);
 		}
 	}
 }

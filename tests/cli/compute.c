@@ -86,7 +86,7 @@ static const struct {
 	{ "reached_sms=100", "", "arithmetic", "unknown", "32 of its SMs could not be reached" },
 	{ "hang=fp8_wgmma", "--timeout 2", "responding", "fail", "hung twice" },
 	{ "fail=bf16_wgmma;error=1", "", "arithmetic", "unknown", "" },
-	{ L40S "cuda=12020", "", "arithmetic", "pass", "It did not test fp8: cannot load" },
+	{ L40S "cuda=12020", "", "arithmetic", "pass", "It did not test fp8 (cannot load" },
 	{ "slow_sm=5", "", "slow-sm", "fail", "SM 5 takes 100.0% more" },
 	{ "slow_sm=5;then_at=fp8_wgmma;then_count=3;then=slow_sm=-1", "", "slow-sm", "pass", "" },
 	{ "compute_speed=0.9", "", "compute", "warn", "89.1% of the peak" },

@@ -107,8 +107,9 @@ END_TEST
 START_TEST(every_installed_script_names_the_installed_gpusol)
 {
 	struct result run = shell(
-		"", INSTALL_CONTRIB("/opt/x/bin") "cd contrib; grep -rL /opt/x/bin/gpusol . | grep "
-						  "-v 'yaml$'; grep -r /usr/local/bin/gpusol .");
+		"", INSTALL_CONTRIB(
+			    "/opt/x/bin") "cd contrib; grep -rL /opt/x/bin/gpusol . | grep "
+					  "-v 'yaml$\\|spec$'; grep -r /usr/local/bin/gpusol .");
 
 	ck_assert_str_eq(run.out, "./gpusol-textfile.timer\n");
 }

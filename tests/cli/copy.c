@@ -25,7 +25,7 @@ START_TEST(the_default_run_has_every_row_and_a_verdict)
 	assert_near(the_row(run.report, "copy", "{'method': 'graph'}"), "vs_driver", 57.0 / 89,
 		    0.001);
 	assert_near(odd, "vs_driver", 90.0 / 56, 0.001);
-	assert_contains(notes_of(run.report), "what a healthy GPU");
+	assert_contains(notes_of(run.report), "That is healthy.");
 	assert_contains(notes_of(run.report), "buffers are 1 MiB each instead of 4 GiB");
 }
 END_TEST
@@ -149,9 +149,9 @@ static const struct {
 	const char *not_said;
 } summaries[] = {
 	{ "driver_efficiency=0.67", "", "cuMemcpyDtoDAsync gets only 74%", "warn" },
-	{ "speed=0.5;utilization=100", "", "100% busy", "That is what" },
-	{ "speed=0.5;processes=1", "", "Cause: another process", "That is what" },
-	{ "major=8", "", "not calibrated", "healthy" },
+	{ "speed=0.5;utilization=100", "", "100% busy", "healthy" },
+	{ "speed=0.5;processes=1", "", "Cause: another process", "healthy" },
+	{ "major=8", "", "this card has no profile", "healthy" },
 	{ "integrated=1", "", "no peak", "healthy" },
 	{ "clock_khz=0", "", "no peak", "healthy" },
 	{ "integrated=1", "--peak 9000", "48.1% of the peak", "no peak" },

@@ -79,13 +79,13 @@ expect 'gpusol sweep -m ptx:r' resident
 expect 'gpusol net -m ' get put
 
 expect 'gpusol check --limit pcie-' pcie-speed= pcie-width= pcie-replays=
-expect 'gpusol check --limit=up' upload= uplink=
+expect 'gpusol check --limit=up' upload= uplink= upload-gbps=
 expect 'gpusol compare --limit like-m' like-memory=
 expect 'gpusol check --limit copy=' off default
 expect 'gpusol check --limit=copy=85,peer=o' off
 expect 'gpusol check --limit copy=8'
-expect 'gpusol check --limit copy=85,wr' 85,write=
-expect 'gpusol check --limit=upload=70:50,wr' 50,write=
+expect 'gpusol check --limit copy=85,wr' 85,write= 85,write-gbps=
+expect 'gpusol check --limit=upload=70:50,wr' 50,write= 50,write-gbps=
 
 mkdir files && cd files && touch saved.json machine.xml || exit
 expect 'gpusol report sa' saved.json

@@ -17,7 +17,7 @@ START_TEST(eight_healthy_gpus_fit_24_lines)
 	assert_fits(out, 24);
 	assert_starts(out,
 		      "Verdict: pass; 8 GPUs pass. (n1)\nTested:     Xids, whole memory, ECC, ");
-	assert_contains(out, "\nNot tested: burn-in (there was no --duration).\n");
+	assert_contains(out, "  burn-in (there was no --duration).\n");
 	assert_contains(out, "\nGPUs 0-7: NVIDIA H200\n");
 	assert_contains(out, " 89.1-90.0% ");
 	ck_assert_uint_eq(occurrences(all, "\n  Peak "), 8);
@@ -32,7 +32,7 @@ START_TEST(a_quick_check_claims_no_more_than_it_tested)
 
 	assert_contains(
 		out, "\nTested:     Xids, ECC, memory rates, clocks, heat, host link, NVLinks.\n");
-	assert_contains(out, "burn-in, peers (a quick check leaves it out).\n");
+	assert_contains(out, "burn-in, peers, all-reduce (a quick check\n");
 	assert_contains(out, "host link, NVLinks (GPU 1: no verdict).\n");
 }
 END_TEST

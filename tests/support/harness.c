@@ -34,9 +34,13 @@ struct result shell(const char *fake, const char *format, ...)
 	autofree char *command = xvasprintf(format, args);
 	va_end(args);
 
-	autofree char *script =
-		xasprintf("exec </dev/null >.out 2>.err; %s\n%s",
-			  fake ? "export LD_LIBRARY_PATH=\"$BUILD/tests/fake\"" : "", command);
+	/* The fake's GPUs are not on this machine's bus, which takes a virtual machine long to
+	 * read. */
+	bool own_topology = strstr(command, "HWLOC_") || getenv("HWLOC_XMLFILE");
+	autofree char *script = xasprintf(
+		"exec </dev/null >.out 2>.err; %s\n%s\n%s",
+		fake ? "export LD_LIBRARY_PATH=\"$BUILD/tests/fake\"" : "",
+		fake && !own_topology ? "export HWLOC_COMPONENTS=-linux:pci" : "", command);
 
 	setenv("FAKE", fake ? fake : "", 1);
 

@@ -186,8 +186,9 @@ bool is_host_at_fault(const struct subject *subject)
 
 	diagnose_link(subject, &answer);
 	return value_of(gpu, rate) >= OWN_FAULT_SHARE * best &&
-	       (answer.cause == CAUSE_HOST || (answer.cause == CAUSE_LINK_ERRORS &&
-					       value_of(gpu, FACT_NEW_REPLAYS) < MANY_REPLAYS));
+	       (answer.cause == CAUSE_HOST || answer.cause == CAUSE_IOMMU ||
+		(answer.cause == CAUSE_LINK_ERRORS &&
+		 value_of(gpu, FACT_NEW_REPLAYS) < MANY_REPLAYS));
 }
 
 /* Against the link as it trained: how it trained is for the two rules above. */
