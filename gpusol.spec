@@ -83,6 +83,14 @@ rm kernels/*.ptx
 %{_mandir}/man3/libgpusol.3*
 
 %changelog
+* Thu Dec 31 2026 Gpusol maintainers <maintainers@users.noreply.gpusol.example> - 0.4.0-1
+- New: contracts, NCCL collectives, a screen for silent faults, the kernel's log,
+  and copies to and from the host that leave the SMs to other kernels
+- check and compare fail more faults: try them on a few nodes before they may drain a fleet
+- An output may no longer be an input: in place of --baseline b.json -o b.json,
+  use -o %%h-%%t.json
+- Copy the files of contrib/ again. debian/changelog in the source has every upgrade step
+
 * Sat Dec 26 2026 Gpusol maintainers <maintainers@users.noreply.gpusol.example> - 0.3.0-1
 - check fails more faults: try it on a few nodes before it may drain a fleet
 - Replace the line in nhc.conf: the old one passed if gpusol was missing

@@ -264,8 +264,8 @@ struct cell cell_before(const struct subject *subject)
 		return unjudged(CELL_LEFT_OUT, "turned off by --limit");
 	if (rule->on_demand && !subject->limits->items[rule - rules].given)
 		return unjudged(CELL_LEFT_OUT, "nothing demands it");
-	if ((subject->run && !(rule->runs & subject->run->kind)) ||
-	    (subject->purpose == FOR_CLOSING && !is_in_closing(subject)))
+	if (subject->run && (!(rule->runs & subject->run->kind) ||
+			     (subject->purpose == FOR_CLOSING && !is_in_closing(subject))))
 		return unjudged(CELL_LEFT_OUT, why_left_out(subject->run));
 	return unjudged(
 		CELL_EXEMPT,

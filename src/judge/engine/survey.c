@@ -116,7 +116,8 @@ static int compare_in_node(const void *left, const void *right)
 
 	if (order || !(a->of->kind & (RATE_LINK | RATE_TOGETHER | RATE_PEER)))
 		return order;
-	return a->pair ? compare_routes(a->pair, b->pair)
+	return a->pair && b->pair
+		       ? compare_routes(a->pair, b->pair)
 		       : ORDER(value_of(a->gpu, FACT_LINK_GBPS), value_of(b->gpu, FACT_LINK_GBPS));
 }
 

@@ -129,13 +129,12 @@ void fleet_find_links(struct fleet *fleet, bool with_listeners)
 
 	for (size_t i = 0; i < fleet->run_count; i++)
 		sessions += fleet->runs[i]->session_count + fleet->runs[i]->group_count;
-	for (size_t i = 0; sessions && i < 2 * fleet->host_count; i++) {
-		const char *name = fleet->hosts[i % fleet->host_count].name;
-
-		/* Whole names come first, so that a short one does not take their place. */
-		number(numbers, i % fleet->host_count, "h %.*s",
-		       i < fleet->host_count ? (int)strlen(name) : short_length(name), name);
-	}
+	/* Whole names come first, so that a short one does not take their place. */
+	for (size_t i = 0; sessions && i < fleet->host_count; i++)
+		number(numbers, i, "h %s", fleet->hosts[i].name);
+	for (size_t i = 0; sessions && i < fleet->host_count; i++)
+		number(numbers, i, "h %.*s", short_length(fleet->hosts[i].name),
+		       fleet->hosts[i].name);
 	for (size_t i = 0; i < fleet->run_count; i++) {
 		struct run *run = fleet->runs[i];
 		size_t age = i - fleet->hosts[run->host].runs[0]->number;

@@ -142,15 +142,15 @@ struct rule {
 	const char *meaning; /* of its value, for someone who has not read the manual */
 	const char *part;    /* of the machine, which counts as tested if this was; may be absent */
 	unsigned subjects;
-	unsigned rates;  /* of enum rate_kind: each such rate is a subject too */
-	bool looks_back; /* it holds those to their card's past, not to other GPUs */
-	unsigned runs;   /* of enum run_kind */
+	unsigned rates; /* of enum rate_kind: each such rate is a subject too */
+	unsigned runs;  /* of enum run_kind */
 	enum closing closes;
 	/* It does not apply if one of these is absent, and is unknown if one is missing. */
 	enum fact_id needs[NEEDS_LIMIT];
 	/* These may be absent. If one is missing it can still find a fault, but cannot pass. */
 	enum fact_id uses[NEEDS_LIMIT];
 	bool needs_ports; /* as it would a fact */
+	bool looks_back;  /* it holds its rates to their card's past, not to other GPUs */
 	/* Another process or bad luck can spoil it: it fails only if measured twice, while idle. */
 	bool timed;
 	/* A longer run gives it more to find, so a shorter one does not clear its fault. */

@@ -143,7 +143,7 @@ void judge_tested(const struct subject *subject, struct answer *answer)
 
 static const struct {
 	enum error_source source;
-	uint64_t code;
+	unsigned code;
 	enum cause cause;
 	const char *text;
 } deaths[] = {
