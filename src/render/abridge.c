@@ -55,7 +55,7 @@ struct cut {
 static json_t *best_rows(const json_t *table, struct cut *cut, size_t most)
 {
 	const json_t *value = column_named(table, table_chart(table, 0).value);
-	json_auto_t *gpus = group_rows_by(get(table, "rows"), "gpu", NULL);
+	json_auto_t *gpus = group_rows_by(get(table, "rows"), "gpu", "nic");
 	json_auto_t *gravest = rows_sorted(get(table, "rows"), NULL);
 	json_auto_t *ways = json_object();
 	json_auto_t *rows = json_array();
@@ -88,7 +88,8 @@ static json_t *best_rows(const json_t *table, struct cut *cut, size_t most)
 
 	json_t *copy = table_with(table, rows, SIZE_MAX);
 
-	put_textf(copy, "title", "%s: each GPU's best%s", get_text(table, "title"),
+	put_textf(copy, "title", "%s: each %s's best%s", get_text(table, "title"),
+		  get(first_of(get(table, "rows")), "gpu") ? "GPU" : "port",
 		  json_object_size(ways) ? ", and one of each failure" : "");
 	return copy;
 }

@@ -86,6 +86,21 @@ START_TEST(a_row_names_its_transport_or_a_note_says_why_not)
 }
 END_TEST
 
+START_TEST(a_terminal_gets_a_screen_and_details_get_every_row)
+{
+	struct result run = shell(
+		NULL, SHELL
+		"export UCX_TLS=tcp; listen" HOST "; call" HOST
+		"-s 4K:64K --batch 1,2,3,4,5 -o a.json >/dev/null; ended && "
+		"test $(gpusol report a.json | wc -l) -le 60 && "
+		"test $(gpusol report a.json --details | grep -c ' KiB .* [pg][ue]t ') = 50 && "
+		"gpusol report a.json");
+
+	assert_status(run, 0);
+	assert_contains(run.out, "each port's best");
+}
+END_TEST
+
 START_TEST(each_gpu_has_a_session_with_its_namesake)
 {
 	struct result run = shell(ROOMY "gpus=3", GPUS "export UCX_TLS=tcp; listen -g 1,2; "
@@ -380,6 +395,7 @@ END_TEST
 const struct test tests[] = {
 	TEST(puts_and_gets_go_by_tcp_without_a_driver),
 	TEST(a_row_names_its_transport_or_a_note_says_why_not),
+	TEST(a_terminal_gets_a_screen_and_details_get_every_row),
 	TEST(each_gpu_has_a_session_with_its_namesake),
 	TEST(a_gpu_that_gives_no_context_does_not_stop_the_others),
 	TEST(a_row_has_its_share_of_the_port),

@@ -49,6 +49,7 @@ const struct table net_table = {
 	.title = "Puts and gets through UCX, from submission to completion",
 	.columns = columns,
 	.chart = SWEEP_CHART,
+	.summarised = true,
 };
 
 /* A worker has one session. After a failure it exits with all of this as it is: see rma_close(). */
