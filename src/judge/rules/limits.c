@@ -51,6 +51,11 @@ static double scale_to(const char *unit, const char *text)
 	return scale;
 }
 
+static bool is_rate(const char *unit)
+{
+	return unit && scale_to(unit, unit) > 0;
+}
+
 /* Nothing is no limit. People write "85%" and "0.9x", but "x8" and "Gen4". */
 static int parse_bound(const struct rule *rule, char *text, double *bound, struct error *err)
 {
@@ -65,7 +70,7 @@ static int parse_bound(const struct rule *rule, char *text, double *bound, struc
 		return 0;
 
 	const char *rest = end + (*end == ' ');
-	double scale = scale_to(unit, unit) > 0 && *rest
+	double scale = is_rate(unit) && *rest
 			       ? scale_to(unit, rest)
 			       : !*rest || !strcasecmp(rest, unit) || !strcasecmp(rest, prefix) ||
 					 (*rest == *unit && !rest[1]);
@@ -76,8 +81,7 @@ static int parse_bound(const struct rule *rule, char *text, double *bound, struc
 		return 0;
 	return fail(err, STATUS_USAGE, "the limit of %s must be a %s%s%s, not '%s'", rule->name,
 		    *unit == '%' ? "percentage from 0 to 100" : "number from 0 up",
-		    scale_to(unit, unit) > 0 ? ", in " : "", scale_to(unit, unit) > 0 ? unit : "",
-		    text);
+		    is_rate(unit) ? ", in " : "", is_rate(unit) ? unit : "", text);
 }
 
 static int parse_bounds(const struct rule *rule, char *text, struct limit *limit, struct error *err)
@@ -134,7 +138,7 @@ const struct rule *limits_set(struct limits *limits, const struct rule *rule, co
 		error_set(err, STATUS_USAGE, "%s can only be off or default%s%s", rule->name,
 			  rule->option ? "; see " : "", rule->option ? rule->option : "");
 	else if (!has_number || parse_bounds(rule, text, &limit, err) == 0) {
-		limit.demanded = has_number && scale_to(rule->unit, rule->unit) > 0;
+		limit.demanded = has_number && is_rate(rule->unit);
 		limits->items[rule - rules] = limit;
 		return rule;
 	}
