@@ -59,7 +59,11 @@ static int not_installed(const char *why, struct error *err)
 int nccl_open(struct error *err)
 {
 	const char *path = getenv("GPUSOL_NCCL");
-	void *library = dlopen(path && *path ? path : LIBRARY, RTLD_NOW);
+	autofree char *inside = xasprintf("%s/" LIBRARY, path ? path : "");
+	void *library = dlopen(!path || !*path             ? LIBRARY
+			       : access(inside, F_OK) == 0 ? inside
+							   : path,
+			       RTLD_NOW);
 	int version = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(entries); i++) {

@@ -41,6 +41,17 @@ static const struct {
 	{ "gpus=2;fail=ncclAllReduce;error=2", "", "{'gpu': null}", "the fake's fault" },
 };
 
+START_TEST(nccl_is_named_by_its_file_or_its_directory)
+{
+	const char *const command = "mkdir -p lib && ln -sf $BUILD/tests/fake/libnccl.so.2 lib && "
+				    "GPUSOL_NCCL=%s " COLLECTIVE "--op all_reduce -s 4K";
+
+	assert_status(shell("gpus=2", command, "lib/libnccl.so.2"), 0);
+	assert_status(shell("gpus=2", command, "lib"), 0);
+	assert_status(shell("gpus=2", command, "lib/other"), 3);
+}
+END_TEST
+
 START_TEST(a_row_says_what_was_used_or_who_failed)
 {
 	struct result run =
@@ -204,6 +215,7 @@ END_TEST
 
 const struct test tests[] = {
 	TEST(all_four_are_verified_and_have_the_bus_rates_of_nccl_tests),
+	TEST(nccl_is_named_by_its_file_or_its_directory),
 	TEST_EACH(a_row_says_what_was_used_or_who_failed, cases),
 	TEST(wrong_data_is_caught_in_every_operation_and_a_death_keeps_the_rows),
 	TEST_EACH(check_runs_two_all_reduces_and_binds_a_multicast_group, checks),

@@ -1,7 +1,8 @@
-/* Real reports of each earlier release. */
+/* Real reports of each release. */
 #include "support/harness.h"
 
-static const char *const reports[] = { "format-1.json", "check-0.2.0.json", "check-0.3.0.json" };
+static const char *const reports[] = { "format-1.json", "check-0.2.0.json", "check-0.3.0.json",
+				       "check-0.4.0.json" };
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the report */
 static void assert_holds(const json_t *whole, json_t *part, const char *where)

@@ -287,24 +287,36 @@ static void put_brief(json_t *report, const struct judgement *judgement, const c
 		  profiled ? "" : "; no profile for this card");
 }
 
-/* What follows the verdict: whose the gravest fault is, and its cause. */
-static char *headline(const struct fault *fault, const char *tally)
+/* What follows the verdict: the cause of the node's gravest fault, and of the GPUs'. */
+static char *headline(const struct judgement *judgement, const char *tally)
 {
-	if (!fault)
-		return xasprintf("; %s", tally);
-	if (fault->gpu && fault->scope == SCOPE_OWN)
-		return xasprintf("; %s; GPU %g: %s", tally, fault->index, cause_name(fault->cause));
-	if (fault->verdict == VERDICT_UNKNOWN)
-		return xasprintf("; the node: %s; %s", cause_name(fault->cause), tally);
-	return xasprintf("; the node: %s (%s); %s", cause_name(fault->cause), fault->rule->name,
-			 tally);
+	const struct fault *gravest = gravest_fault(judgement, NULL);
+	const struct fault *node = NULL;
+	const struct fault *own = NULL;
+	char *text = xstrdup("");
+
+	array_each(fault, judgement->faults, judgement->fault_count) {
+		const struct fault **named = fault->gpu && fault->scope == SCOPE_OWN ? &own : &node;
+
+		if (fault == gravest ||
+		    (!*named && fault->stands && fault->verdict == VERDICT_FAIL))
+			*named = fault;
+	}
+	if (node)
+		text_add(&text, "", "; the node: %s", cause_name(node->cause));
+	if (node && node->verdict != VERDICT_UNKNOWN)
+		text_add(&text, "", " (%s)", node->rule->name);
+	text_add(&text, "", "; %s", tally);
+	if (own)
+		text_add(&text, "", "; GPU %g: %s", own->index, cause_name(own->cause));
+	return text;
 }
 
 static void summarise(json_t *report, const struct judgement *judgement, const size_t *counts)
 {
 	const struct run *run = judgement->fleet.runs[0];
 	autofree char *tally = tally_gpus(counts);
-	autofree char *rest = headline(gravest_fault(judgement, NULL), tally);
+	autofree char *rest = headline(judgement, tally);
 	json_t *note = verdict_note(report, judgement->verdict, run->kind == RUN_QUICK, rest);
 
 	/* Among several reports, this is the line that parts one from the next. */
