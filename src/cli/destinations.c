@@ -1,6 +1,7 @@
 /* The files that a command will write: their names, their formats, and what they may replace. */
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/output.h"
@@ -60,6 +61,29 @@ static void spare_input(const struct output *output, const char *input)
 				    output->path, strcmp(*file, "-") ? *file : "on standard input");
 }
 
+/* Whether two names differ only between their directory and their extension. */
+static bool are_alike(const char *a, const char *b)
+{
+	const char *dots[] = { strrchr(basename(a), '.'), strrchr(basename(b), '.') };
+	size_t directory = (size_t)(basename(a) - a);
+
+	return !strncmp(a, b, directory) && basename(b) == b + directory &&
+	       !strcmp(dots[0] ? dots[0] : "", dots[1] ? dots[1] : "");
+}
+
+/* A wildcard straight after -o makes the first of the inputs the output. */
+static void spare_first_match(const struct request *request, const struct output *output)
+{
+	if (!request->arguments.count || access(output->path, F_OK) < 0)
+		return;
+	for (char *const *word = request->argv; word[0] && word[1]; word++)
+		if (!strcmp(word[0], output->path) && !strcmp(word[1], *request->arguments.items) &&
+		    are_alike(word[0], word[1]))
+			usage_error("%s %s would replace what looks like an input, as %s is. To "
+				    "replace it, name the inputs first",
+				    output->option, word[0], word[1]);
+}
+
 static void spare_inputs(const struct request *request, const struct output *output)
 {
 	const char *topology = getenv("HWLOC_XMLFILE");
@@ -67,7 +91,6 @@ static void spare_inputs(const struct request *request, const struct output *out
 
 	if (request->command->compares && !file_is_stream(output->path))
 		held = saved_kinds(output->path);
-	/* A wildcard straight after -o makes the first of the inputs the output. */
 	if (held.others)
 		usage_error("%s %s would replace a node's report with a comparison", output->option,
 			    output->path);
@@ -77,6 +100,7 @@ static void spare_inputs(const struct request *request, const struct output *out
 		spare_input(output, *input);
 	if (topology)
 		spare_input(output, topology);
+	spare_first_match(request, output);
 }
 
 void output_prepare(struct request *request)

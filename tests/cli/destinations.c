@@ -177,7 +177,21 @@ START_TEST(a_directory_stands_for_its_reports)
 }
 END_TEST
 
+START_TEST(a_wildcard_after_the_option_replaces_nothing)
+{
+	shell(SMALL_GPU, FILES "cp log a.txt; cp log b.txt; cp d/n1.json before");
+	assert_status(shell("", "gpusol report -o d/n*.json"), 2);
+	assert_contains(shell("", "gpusol explain -o ?.txt").err, "name the inputs first");
+	assert_status(shell("", "cmp before d/n1.json && cmp log a.txt"), 0);
+	assert_status(shell("", "for i in 1 2; do gpusol report -o n2.json d/n2.json && "
+				"gpusol report -o d/n2.html d/n2.json && "
+				"gpusol report d/n2.json -o d/n0.json || exit; done"),
+		      0);
+}
+END_TEST
+
 const struct test tests[] = {
+	TEST(a_wildcard_after_the_option_replaces_nothing),
 	TEST_EACH(no_output_replaces_an_input, readers),
 	TEST(the_topology_of_the_environment_is_an_input),
 	TEST(a_comparison_replaces_only_a_comparison),

@@ -3,7 +3,7 @@
 # It needs chromium and pngquant.
 set -euo pipefail
 
-picture=$(realpath "$(dirname "$0")/../../docs")/fleet.png
+picture=$(realpath "$(dirname "$0")/../docs")/fleet.png
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export LD_LIBRARY_PATH=$PWD/tests/fake PATH=$PWD:$PATH
