@@ -61,13 +61,13 @@ static void spare_input(const struct output *output, const char *input)
 				    output->path, strcmp(*file, "-") ? *file : "on standard input");
 }
 
-/* Whether two names differ only between their directory and their extension. */
-static bool are_alike(const char *a, const char *b)
+/* Whether a wildcard could give both names, in this order. */
+static bool match_one_wildcard(const char *a, const char *b)
 {
 	const char *dots[] = { strrchr(basename(a), '.'), strrchr(basename(b), '.') };
 	size_t directory = (size_t)(basename(a) - a);
 
-	return !strncmp(a, b, directory) && basename(b) == b + directory &&
+	return strcmp(a, b) < 0 && !strncmp(a, b, directory) && basename(b) == b + directory &&
 	       !strcmp(dots[0] ? dots[0] : "", dots[1] ? dots[1] : "");
 }
 
@@ -78,7 +78,7 @@ static void spare_first_match(const struct request *request, const struct output
 		return;
 	for (char *const *word = request->argv; word[0] && word[1]; word++)
 		if (!strcmp(word[0], output->path) && !strcmp(word[1], *request->arguments.items) &&
-		    are_alike(word[0], word[1]))
+		    match_one_wildcard(word[0], word[1]))
 			usage_error("%s %s would replace what looks like an input, as %s is. To "
 				    "replace it, name the inputs first",
 				    output->option, word[0], word[1]);
