@@ -87,6 +87,8 @@ static const struct {
 } mistakes[] = {
 	{ "gpus = 8\n\nmodle = H200",
 	  "c:3: a contract has no 'modle'; the nearest name is 'model'" },
+	{ "limit.copy = 4,200 GB/s", "has an ambiguous comma" },
+	{ "limit.copy = 4200", "from 0 to 100, or end in GB/s" },
 	{ "limit.cpy = 80", "the nearest name is 'limit.copy'" },
 	{ "upload = 80", "the nearest name is 'limit.upload'" },
 	{ "nicrate = 400G", "the nearest name is 'nic-rate'" },

@@ -56,6 +56,17 @@ static bool is_rate(const char *unit)
 	return unit && scale_to(unit, unit) > 0;
 }
 
+/* The rule that takes this one's limit as a rate, in place of a percentage; or NULL. */
+static const struct rule *rate_rule(const struct rule *rule)
+{
+	const char *name = rule->subjects == OF_PAIR && rule->follows ? rule->follows : rule->name;
+
+	for (const struct rule *other = rules; other->name; other++)
+		if (other->in_place_of && !strcmp(other->in_place_of, name))
+			return other;
+	return NULL;
+}
+
 /* Nothing is no limit. People write "85%" and "0.9x", but "x8" and "Gen4". */
 static int parse_bound(const struct rule *rule, char *text, double *bound, struct error *err)
 {
@@ -79,9 +90,20 @@ static int parse_bound(const struct rule *rule, char *text, double *bound, struc
 	if (end != start && scale > 0 && isfinite(*bound) && *bound >= 0 &&
 	    (*unit != '%' || *bound <= 100))
 		return 0;
+	if (*end == ',')
+		return fail(
+			err, STATUS_USAGE,
+			"the limit of %s has an ambiguous comma, in '%s': write as in 4200 or 4.2",
+			rule->name, text);
+
+	const struct rule *rate = is_rate(unit) ? rule : rate_rule(rule);
+
 	return fail(err, STATUS_USAGE, "the limit of %s must be a %s%s%s, not '%s'", rule->name,
 		    *unit == '%' ? "percentage from 0 to 100" : "number from 0 up",
-		    is_rate(unit) ? ", in " : "", is_rate(unit) ? unit : "", text);
+		    !rate          ? ""
+		    : rate == rule ? ", in "
+				   : ", or end in ",
+		    rate ? rate->unit : "", text);
 }
 
 static int parse_bounds(const struct rule *rule, char *text, struct limit *limit, struct error *err)
@@ -108,13 +130,10 @@ static const struct rule *rule_for(const struct rule *rule, const char *text)
 
 	unit = strchr(unit, ':') ? strchr(unit, ':') + strspn(strchr(unit, ':'), "0123456789.: ")
 				 : unit;
-	for (const struct rule *other = rules; other->name; other++)
-		if (other->in_place_of && scale_to(other->unit, unit) > 0 &&
-		    !strcmp(other->in_place_of, rule->subjects == OF_PAIR && rule->follows
-							? rule->follows
-							: rule->name))
-			return other;
-	return rule;
+
+	const struct rule *rate = rate_rule(rule);
+
+	return rate && scale_to(rate->unit, unit) > 0 ? rate : rule;
 }
 
 const struct rule *limits_set(struct limits *limits, const struct rule *rule, const char *value,

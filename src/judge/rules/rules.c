@@ -155,7 +155,7 @@ const struct rule rules[] = {
 	  .meaning = "Wrong results", .part = "arithmetic" },
 	{ RULE("screen", RUN_FULL | RUN_OTHER, judge_screen), .freedom = WAIVABLE,
 	  .needs = { FACT_SCREENED_KINDS }, .closes = CLOSES_ALL, .lasting = true,
-	  .meaning = "Results agree with other GPUs'", .part = "silent faults" },
+	  .meaning = "No result differs from another GPU's", .part = "silent faults" },
 	{ FLOOR("slow-sm", RUN_FULL, judge_slow_sm), .alone = true, FROM(AT(3, 25)), .unit = "%",
 	  .needs = { FACT_SLOWEST_SM_PCT }, .unless = unless_not_measured, .meaning = "Slowest SM's extra time" },
 	/* Only where we have measured a healthy card is it known that our kernels reach its peak. */
