@@ -13,12 +13,12 @@
 #define ALL_REDUCE(ring, nvls) .ring_gbps = (ring), .nvls_gbps = (nvls)
 
 #define OURS(text) \
-	.figures = FIGURES_OURS, .source = (text), .driver_copy = { 0.9 }, .peer = { 65, 40 }, \
+	.figures = FIGURES_OURS, .source = (text), .driver_copy.warn = 0.9, .peer = { 65, 40 }, \
 	.copy = { 87, 80 }, .read = { 92, 85 }, .write = { 92, 85 }
 
 /* Reads and writes are never slower than a copy, so its floors serve where theirs are unknown. */
 #define FLOORS(warn, fail) .copy = { warn, fail }, .read = { warn, fail }, .write = { warn, fail }
-#define PUBLISHED(text, ratio) .figures = FIGURES_PUBLISHED, .source = (text), .driver_copy = { ratio }
+#define PUBLISHED(text, ratio) .figures = FIGURES_PUBLISHED, .source = (text), .driver_copy.warn = (ratio)
 
 /* Healthy hosts have been published at 57% of Gen3 and 67% of Gen4. */
 #define GEN3 .pcie_generation = 3, .link = { 56, 45 }
