@@ -89,7 +89,7 @@ static const struct profile profiles[] = {
 };
 
 #define LOOSE(text) \
-	.name = (text), .source = "nothing is published for this card", .driver_copy = { 0.45 }
+	.name = (text), .source = "nothing is published for this card", .driver_copy.warn = 0.45
 
 static const struct profile any_hbm = { LOOSE("any HBM card"), FLOORS(0, 65) };
 static const struct profile any_gddr = { LOOSE("any GDDR card"), FLOORS(65, 55), .gddr = true,
