@@ -120,6 +120,16 @@ static void print_bounds(const struct rule *rule)
 	}
 }
 
+static void print_entry(const json_t *entry)
+{
+	const json_t *names = get(entry, "names");
+
+	puts(".TP");
+	json_each(name, names)
+		print_name(json_string_value(name), name_index + 1 == json_array_size(names));
+	print_text(get_text(entry, "text"));
+}
+
 /* Items on one line of the glossary are one entry, with the limits of the first. */
 static void print_items(void)
 {
@@ -129,11 +139,7 @@ static void print_items(void)
 
 		if (json_array_size(get(entry, "used")) != 1)
 			continue;
-		puts(".TP");
-		json_each(name, names)
-			print_name(json_string_value(name),
-				   name_index + 1 == json_array_size(names));
-		print_text(get_text(entry, "text"));
+		print_entry(entry);
 		if (rule->in_place_of && json_array_size(names) == 1)
 			printf("A limit of \\fB%s\\fR in %s is this one's.\n", rule->in_place_of,
 			       rule->unit);
@@ -203,11 +209,7 @@ static void print_keys(void)
 
 		if (*key == '[' || strcmp(key, json_string_value(json_array_get(names, 0))) != 0)
 			continue;
-		puts(".TP");
-		json_each(name, names)
-			print_name(json_string_value(name),
-				   name_index + 1 == json_array_size(names));
-		print_text(get_text(entry, "text"));
+		print_entry(entry);
 	}
 }
 
