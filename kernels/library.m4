@@ -1,5 +1,5 @@
 m4_divert(-1)
-The kernels of libgpusol for flat copies and rows. src/lib/gpusol.c has the host's side.
+The kernels of libgpusol for flat copies and rows. src/lib/rows.c has the host's side.
 
 A span is a run of bytes to copy: the whole of a flat copy, or a row. A thread takes one aligned
 16-byte word of the destination. It loads the one or two aligned words of the source that hold those
@@ -35,9 +35,16 @@ m4_define(`MOVE_WHOLE', `
 	st.global.v4.b32 [%to], WORDS_16(low0);
 	ret;')
 
+ON_SM90(text, otherwise): for what only the newer module has.
+m4_define(`ON_SM90', `m4_ifelse(TARGET, sm_90, `$1', `$2')')
+
+FETCH_SECTOR(address), if %test: L2 must read a sector that is only partly written before it can write
+it back, and a prefetch lets it do so early. The plain one fetches all of the line, in vain.
+m4_define(`FETCH_SECTOR', `ON_SM90(`and.b64 %wide, $1, -16;
+	@%test cp.async.bulk.prefetch.L2.global [%wide], 16;', `@%test prefetch.global.L2 [$1];')')
+
 MOVE_ANY: the bytes from %lo to %hi of the word are in the span. A word of the source that holds none
-of them is not loaded, since a gap need not be mapped. L2 must read a sector that is only partly
-written before it can write it back, and a prefetch lets it do so early.
+of them is not loaded, since a gap need not be mapped.
 m4_define(`PART', `
 	setp.le.s32 %test, %lo, m4_eval($1 * UNIT);
 	setp.gt.and.s32 %test, %hi, m4_eval($1 * UNIT), %test;
@@ -79,7 +86,7 @@ m4_define(`MOVE_ANY', `
 	add.s32 %narrow, %hi, %bits;
 	setp.lt.or.s32 %test, %narrow, 32, %test;
 	setp.ne.and.u64 %test, %dst_pitch, %length, %test;
-	@%test prefetch.global.L2 [%to];
+	FETCH_SECTOR(%to)
 	SHIFT_BY(%skew)SHIFT(0)
 	setp.gt.s32 %test, %lo, 0;
 	setp.lt.or.s32 %test, %hi, 16, %test;
@@ -138,7 +145,7 @@ m4_define(`MOVE', `m4_define(`ACCESS', 16)m4_define(`POLICY', $3)
 	@%test ret;FIND_$1(%index)')MOVE_$2
 }')
 
-PIN(span, kind), for sm_80: the CTAs below "pinning" load with KEEP_POLICY. L2 holds on to only the
+PIN(span, kind): the CTAs below "pinning" load with KEEP_POLICY. L2 holds on to only the
 latest of those lines, so the other CTAs give normal priority to as many words as they copy, from
 just before their own, and the kernel leaves no line pinned. Doing that for every line costs more
 than the policy gains.
@@ -164,7 +171,7 @@ PLAIN:
 	sub.u64 %rest, %length, 1;EACH(2, `UNPIN')
 UNPINNED:')
 
-SPANS(name, FLAT or ROW, FLAT, WHOLE or ANY, pins): "words" in all, and "row_words" in each row.
+SPANS(name, FLAT or ROW, FLAT, WHOLE or ANY): "words" in all, and "row_words" in each row.
 "inverse" is (2^64 - 1) / row_words.
 m4_define(`SPANS', `
 // gpusol: op=helper
@@ -190,14 +197,15 @@ m4_define(`SPANS', `
 	mov.u32 %threads, %ntid.x;
 	mov.u32 %block, %ctaid.x;
 	mul.wide.u32 %index, %block, %threads;
-	mad.wide.u32 %index, %thread, 1, %index;m4_ifelse($4, pins, `PIN($2, $3)')MOVE($2, $3, plain)
+	mad.wide.u32 %index, %thread, 1, %index;ON_SM90(`PIN($2, $3)')MOVE($2, $3, plain)
 }')
 
-LIBRARY([pins]): all of a module.
-m4_define(`LIBRARY', `MARKS
-SPANS(lib_flat, FLAT, FLAT, $1)
-SPANS(lib_rows, ROW, ANY, $1)
-SPANS(lib_rows_whole, ROW, WHOLE, $1)
+LIBRARY(version, target): all of a module.
+m4_define(`LIBRARY', `m4_define(`TARGET', $2)MODULE($1, $2)
+MARKS
+SPANS(lib_flat, FLAT, FLAT)
+SPANS(lib_rows, ROW, ANY)
+SPANS(lib_rows_whole, ROW, WHOLE)
 LIST_HEADS(lib_list)
 LIST_TAILS(lib_list_tails)
 HOST_LIST(lib_host_list)')

@@ -1,3 +1,3 @@
-m4_include(`common.m4')m4_include(`copy.m4')m4_include(`library.m4')m4_include(`library_list.m4')m4_dnl
-MODULE(6.0, sm_60)
-LIBRARY
+m4_include(`common.m4')m4_include(`copy.m4')m4_include(`library.m4')m4_dnl
+m4_include(`library_list.m4')m4_include(`library_host.m4')m4_dnl
+LIBRARY(6.0, sm_60)

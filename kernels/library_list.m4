@@ -1,11 +1,11 @@
 m4_divert(-1)
-The kernels of libgpusol for lists. src/lib/gpusol.c has the host's side.
+The kernels of libgpusol for lists. src/lib/list.c has the host's side.
 
 A warp copies a piece at a time: four strips of 512 bytes, with all of its loads in flight. Blocks
-are cut from the line of L2 in which their destination starts. Where all addresses and sizes are
-multiples of 16, the list is %whole, and the strips of a piece may lie in different blocks. Otherwise
-a piece lies within one block. Either way, each lane holds one entry of a group of 32, with the
-number of its first strip or piece, and a vote finds the entry that a number belongs to.
+are cut from the line of L2 in which their destination starts. Each lane holds one entry of a group
+of 32, with the number of its first strip or piece, and a vote finds the entry that a number belongs
+to. Where all addresses and sizes are multiples of 16, the group is %whole, and the strips of a piece
+may lie in different blocks. Otherwise a piece lies within one block.
 
 LIST_ENTRY(name, threads, registers): "slices" counts the CTAs that share the same blocks.
 m4_define(`LIST_ENTRY', `
@@ -35,15 +35,16 @@ m4_define(`LIST_ENTRY', `
 	mov.u64 %own_to, 0;
 	mov.u64 %own_from, 0;')
 
+READ_ENTRY(registers): one beyond the end of the list has no bytes.
 m4_define(`READ_ENTRY', `
 	setp.lt.u64 %valid, %entry, %count;
-	mov.u64 %own_length, 0;
+	mov.u64 %$1_length, 0;
 	mad.lo.u64 %wide, %entry, 8, %sizes;
-	@%valid ld.global.u64 %own_length, [%wide];
+	@%valid ld.global.u64 %$1_length, [%wide];
 	mad.lo.u64 %wide, %entry, 8, %dsts;
-	@%valid ld.global.u64 %own_to, [%wide];
+	@%valid ld.global.u64 %$1_to, [%wide];
 	mad.lo.u64 %wide, %entry, 8, %srcs;
-	@%valid ld.global.u64 %own_from, [%wide];')
+	@%valid ld.global.u64 %$1_from, [%wide];')
 
 SHUFFLE(to, from, lane): of 64 bits.
 m4_define(`SHUFFLE', `
@@ -52,46 +53,41 @@ m4_define(`SHUFFLE', `
 	shfl.sync.idx.b32 %upper, %upper, $3, 31, -1;
 	mov.b64 $1, {%lower, %upper};')
 
-ADD_UP: sets %own_start to the sum of %own_count over the lanes before, and %total to that over all.
+NUMBER: sets %own_start to the number of the first strip or piece of the entry, and %total to the
+pieces of the group.
 m4_define(`ADD', `
 	mov.b64 {%lower, %upper}, %own_start;
 	shfl.sync.up.b32 %lower|%test, %lower, m4_eval(1 << $1), 0, -1;
 	shfl.sync.up.b32 %upper, %upper, m4_eval(1 << $1), 0, -1;
 	mov.b64 %wide, {%lower, %upper};
 	@%test add.u64 %own_start, %own_start, %wide;')
-m4_define(`ADD_UP', `
-	mov.u64 %own_start, %own_count;EACH(5, `ADD')SHUFFLE(%total, %own_start, 31)
-	sub.u64 %own_start, %own_start, %own_count;')
-
-NUMBER(vote): numbers the strips or pieces of a group. The vote turns %whole into that of all.
 m4_define(`NUMBER', `
 	setp.eq.u64 %valid, %own_length, 0;
 	or.b64 %wide, %own_to, %own_from;
 	or.b64 %wide, %wide, %own_length;
 	and.b64 %wide, %wide, 15;
 	setp.eq.or.u64 %whole, %wide, 0, %valid;
-	$1
+	vote.sync.all.pred %whole, %whole, -1;
 	and.b64 %own_count, %own_to, 127;
 	add.u64 %own_count, %own_count, %own_length;
 	sub.u64 %own_count, %own_count, 1;
 	selp.u32 %bits, 9, 11, %whole;
 	shr.u64 %own_count, %own_count, %bits;
 	add.u64 %own_count, %own_count, 1;
-	selp.u64 %own_count, 0, %own_count, %valid;ADD_UP()')
+	selp.u64 %own_count, 0, %own_count, %valid;
+	mov.u64 %own_start, %own_count;EACH(5, `ADD')SHUFFLE(%total, %own_start, 31)
+	sub.u64 %own_start, %own_start, %own_count;
+	@%whole add.u64 %total, %total, 3;
+	@%whole shr.u64 %total, %total, 2;')
 
-OWNER(starts): the last lane whose start is not beyond %index.
-m4_define(`OWNER', `
-	setp.le.u64 %test, $1, %index;
+FIND(bytes): sets %to, %from and %length to the block of the strip or piece %index, and %offset to
+its place there. It is the last block that does not start beyond that.
+m4_define(`FIND', `
+	setp.le.u64 %test, %own_start, %index;
 	vote.sync.ballot.b32 %owner, %test, -1;
-	bfind.u32 %owner, %owner;')
-
-FIND_IN_WARP: sets %to, %from and %length to the block of %index, and makes that count from there.
-m4_define(`FIND_IN_WARP', `OWNER(%own_start)SHUFFLE(%start, %own_start, %owner)
+	bfind.u32 %owner, %owner;SHUFFLE(%start, %own_start, %owner)
 	sub.u64 %index, %index, %start;m4_dnl
-SHUFFLE(%to, %own_to, %owner)SHUFFLE(%from, %own_from, %owner)SHUFFLE(%length, %own_length, %owner)')
-
-FIND_AT(bytes): the same, and sets the %offset of that strip or piece in its block.
-m4_define(`FIND_AT', `FIND
+SHUFFLE(%to, %own_to, %owner)SHUFFLE(%from, %own_from, %owner)SHUFFLE(%length, %own_length, %owner)
 	and.b64 %wide, %to, 127;
 	mul.lo.u64 %offset, %index, $1;
 	sub.u64 %offset, %offset, %wide;')
@@ -110,7 +106,7 @@ m4_define(`BLANK', `
 m4_define(`LOAD_STRIP', `BLANK($1)
 	.reg .b64 %to$1;
 	.reg .pred %inside$1;
-	mad.lo.u64 %index, %piece, 4, $1;FIND_AT(512)
+	mad.lo.u64 %index, %piece, 4, $1;FIND(512)
 	mad.wide.u32 %offset, %lane, 16, %offset;
 	setp.lt.u64 %inside$1, %offset, %length;
 	add.u64 %to$1, %to, %offset;
@@ -141,7 +137,7 @@ m4_define(`LOAD_END', `
 	@%has_$1 ld.global.u8 %$1, [%wide];m4_ifelse(REACH, host, , `
 	mad.wide.s32 %wide, %$1_at, 1, %to;
 	setp.eq.and.u32 %test, %lane, $2, %has_$1;
-	@%test prefetch.global.L2 [%wide];')')
+	FETCH_SECTOR(%wide)')')
 m4_define(`STORE_END', `
 	mad.wide.s32 %wide, %$1_at, 1, %to;
 	@%has_$1 st.global.u8 [%wide], %$1;')
@@ -149,7 +145,7 @@ m4_define(`PIECE_ANY', `EACH(5, `BLANK')
 	.reg .b32 %skew, %lo, %hi, %at, %room, %head, %tail, %head_at, %tail_at;
 	.reg .b64 %base;
 	.reg .pred %skewed, %by8, %by4, %leads, %has_head, %has_tail;
-	mov.u64 %index, %piece;FIND_AT(2048)
+	mov.u64 %index, %piece;FIND(2048)
 	add.u64 %to, %to, %offset;
 	add.u64 %from, %from, %offset;
 	min.s64 %wide, %offset, 64;
@@ -184,7 +180,7 @@ m4_define(`PIECE_ANY', `EACH(5, `BLANK')
 SHIFTED:
 	mad.wide.u32 %base, %lane, 16, %to;EACH(4, `STORE_WORD')STORE_END(head)STORE_END(tail)')
 
-PIECES(find, device or host): the warp copies %piece, and every one that is a multiple of %warps further.
+PIECES(device or host): the warp copies %piece, and every one that is a multiple of %warps further.
 m4_define(`LOOP', `
 $1_PIECE:
 	.pragma "nounroll";
@@ -194,10 +190,8 @@ $1_PIECE:
 }
 	mad.wide.u32 %piece, %warps, 1, %piece;
 	bra.uni $1_PIECE;')
-m4_define(`PIECES', `m4_define(`FIND', m4_defn(`$1'))m4_define(`REACH', $2)
-	@!%whole bra.uni ANY_PIECE;
-	add.u64 %total, %total, 3;
-	shr.u64 %total, %total, 2;LOOP(WHOLE)LOOP(ANY)
+m4_define(`PIECES', `m4_define(`REACH', $1)
+	@!%whole bra.uni ANY_PIECE;LOOP(WHOLE)LOOP(ANY)
 COPIED:')
 
 Lists on the device. The host cannot see the sizes, and a call may not allocate, so no kernel can plan
@@ -224,9 +218,9 @@ m4_define(`FIND_MARK', `
 GROUP(threads, cut): the CTA copies its %slice of the %group, each block as "cut" trims it.
 m4_define(`GROUP', `
 	shl.b64 %entry, %group, 5;
-	mad.wide.u32 %entry, %lane, 1, %entry;READ_ENTRY`'$2
+	mad.wide.u32 %entry, %lane, 1, %entry;READ_ENTRY(own)$2
 	mad.lo.u32 %narrow, %slice, m4_eval($1 / 32), %warp;
-	cvt.u64.u32 %piece, %narrow;NUMBER(`vote.sync.all.pred %whole, %whole, -1;')PIECES(`FIND_IN_WARP', device)')
+	cvt.u64.u32 %piece, %narrow;NUMBER()PIECES(device)')
 
 m4_define(`LIST_HEADS', `LIST_ENTRY($1, 128, 56)FIND_MARK
 	cvt.u32.u64 %lower, %slices;
@@ -297,53 +291,6 @@ NEXT:
 SCANNED:
 	setp.lt.u64 %test, %scan, %count;
 	@%test bra.uni SCAN;
-	ret;
-}')
-
-Lists that cross the host's link. "slices" CTAs, each of which fills an SM, share all of the list.
-A read of the list takes nearly as long as a piece, so a CTA keeps 32 groups in shared memory, and
-has the next 32 on their way. A lane then holds the start of a group.
-m4_define(`HOST_THREADS', 1024)
-m4_define(`FIND_IN_CTA', `OWNER(%own_start)
-	min.u32 %owner, %owner, m4_eval(HOST_THREADS / 32 - 1);SHUFFLE(%start, %own_start, %owner)
-	sub.u64 %index, %index, %start;
-	mad.lo.u32 %slot, %owner, 256, %table;
-	mad.lo.u32 %narrow, %lane, 8, %slot;
-	ld.shared.u64 %start, [%narrow];OWNER(%start)
-	mad.lo.u32 %slot, %owner, 8, %slot;
-	ld.shared.u64 %start, [%slot];
-	ld.shared.u64 %to, [%slot+8192];
-	ld.shared.u64 %from, [%slot+16384];
-	ld.shared.u64 %length, [%slot+24576];
-	sub.u64 %index, %index, %start;')
-m4_define(`HOST_LIST', `LIST_ENTRY($1, HOST_THREADS, 64)
-	.shared .align 8 .b8 table[33024];
-	.reg .b32 %table, %slot;
-	.reg .b64 %listed;
-	mov.u32 %table, table;
-	mad.lo.u32 %narrow, %block, m4_eval(HOST_THREADS / 32), %warp;
-	cvt.u64.u32 %piece, %narrow;
-	mov.u64 %listed, 0;
-	cvt.u64.u32 %entry, %thread;READ_ENTRY
-NEXT:NUMBER(`bar.red.and.pred %whole, 0, %whole;')
-	mad.lo.u32 %slot, %thread, 8, %table;
-	st.shared.u64 [%slot], %own_start;
-	st.shared.u64 [%slot+8192], %own_to;
-	st.shared.u64 [%slot+16384], %own_from;
-	st.shared.u64 [%slot+24576], %own_length;
-	mad.lo.u32 %slot, %warp, 8, %table;
-	setp.eq.u32 %test, %lane, 0;
-	@%test st.shared.u64 [%slot+32768], %total;
-	bar.sync 0;
-	add.u64 %listed, %listed, HOST_THREADS;
-	mad.wide.u32 %entry, %thread, 1, %listed;READ_ENTRY
-	mad.lo.u32 %slot, %lane, 8, %table;
-	mov.u64 %own_count, 0;
-	setp.lt.u32 %test, %lane, m4_eval(HOST_THREADS / 32);
-	@%test ld.shared.u64 %own_count, [%slot+32768];ADD_UP()PIECES(`FIND_IN_CTA', host)
-	sub.u64 %piece, %piece, %total;
-	setp.lt.u64 %test, %listed, %count;
-	@%test bra.uni NEXT;
 	ret;
 }')
 m4_divert(0)m4_dnl
