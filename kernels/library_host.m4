@@ -25,6 +25,26 @@ m4_define(`AWAIT_ALL', `ON_SM90(`
 	@!%test bra.uni $1;', `
 	bar.sync 0;')')
 
+PIECE_QUARTERS: eight lanes move each strip of a whole piece. Two SMs have few loads in flight, so the
+time between two pieces counts, and this finds all four strips at once.
+m4_define(`VOTE_STRIP', `
+	mad.lo.u64 %index, %piece, 4, $1;VOTE(%narrow)
+	setp.ge.u32 %test, %lane, m4_eval($1 * 8);
+	@%test mov.b32 %owner, %narrow;')
+m4_define(`PIECE_QUARTERS', `m4_define(`STRIDE', 128)EACH(4, `BLANK')
+	mov.b32 %owner, 0;EACH(4, `VOTE_STRIP')
+	shr.u32 %narrow, %lane, 3;
+	shl.b64 %index, %piece, 2;
+	mad.wide.u32 %index, %narrow, 1, %index;FIND(512)
+	and.b32 %narrow, %lane, 7;
+	mad.wide.u32 %offset, %narrow, 16, %offset;
+	setp.ge.s64 %valid, %offset, 0;
+	sub.u64 %wide, %length, %offset;
+	min.s64 %wide, %wide, 512;
+	cvt.u32.u64 %room, %wide;
+	add.u64 %base, %from, %offset;EACH(4, `LOAD_WORD')PAUSE
+	add.u64 %base, %to, %offset;EACH(4, `STORE_WORD')')
+
 A slot has 32 bytes for each lane, and then the pieces of its group and whether that is whole.
 m4_define(`FILL_SLOT', `
 	mov.u64 %own_to, %next_to;
@@ -45,7 +65,7 @@ m4_define(`COPY_SLOT', `
 	setp.ne.u64 %whole, %wide, 0;
 	mad.lo.u32 %narrow, %lane, 16, %slot;
 	ld.shared.v2.u64 {%own_start, %own_length}, [%narrow];
-	ld.shared.v2.u64 {%own_to, %own_from}, [%narrow+512];PIECES(host)
+	ld.shared.v2.u64 {%own_to, %own_from}, [%narrow+512];PIECES(host, QUARTERS)
 	sub.u64 %piece, %piece, %total;')
 
 %listed counts the entries before the table that is being filled.

@@ -15,8 +15,9 @@ m4_define(`LIST_ENTRY', `
 .maxnreg $3
 {
 	.reg .b32 %thread, %block, %lane, %warp, %warps, %owner, %narrow, %lower, %upper, %bits;
+	.reg .b32 %room;
 	.reg .b64 %own_to, %own_from, %own_length, %own_start, %own_count, %entry, %total;
-	.reg .b64 %to, %from, %length, %start, %piece, %index, %offset, %wide, %nothing;
+	.reg .b64 %to, %from, %length, %start, %piece, %index, %offset, %base, %wide, %nothing;
 	.reg .pred %whole, %valid, %test;
 	PARAMETER(dsts)
 	PARAMETER(srcs)
@@ -80,11 +81,14 @@ m4_define(`NUMBER', `
 	@%whole add.u64 %total, %total, 3;
 	@%whole shr.u64 %total, %total, 2;')
 
-FIND(bytes): sets %to, %from and %length to the block of the strip or piece %index, and %offset to
-its place there. It is the last block that does not start beyond that.
-m4_define(`FIND', `
+VOTE(to): the entries that do not start beyond the strip or piece %index.
+m4_define(`VOTE', `
 	setp.le.u64 %test, %own_start, %index;
-	vote.sync.ballot.b32 %owner, %test, -1;
+	vote.sync.ballot.b32 $1, %test, -1;')
+
+FIND(bytes): sets %to, %from and %length to the last entry in %owner, and %offset to the place of
+%index there.
+m4_define(`FIND', `
 	bfind.u32 %owner, %owner;SHUFFLE(%start, %own_start, %owner)
 	sub.u64 %index, %index, %start;m4_dnl
 SHUFFLE(%to, %own_to, %owner)SHUFFLE(%from, %own_from, %owner)SHUFFLE(%length, %own_length, %owner)
@@ -103,10 +107,12 @@ m4_define(`BLANK', `
 	mov.b64 {%low$1_0, %low$1_1}, %nothing;
 	mov.b64 {%low$1_2, %low$1_3}, %nothing;')
 
+PIECE_WHOLE: one instruction moves a strip. Its lines then reach the memory together, which is worth
+1.5 points.
 m4_define(`LOAD_STRIP', `BLANK($1)
 	.reg .b64 %to$1;
 	.reg .pred %inside$1;
-	mad.lo.u64 %index, %piece, 4, $1;FIND(512)
+	mad.lo.u64 %index, %piece, 4, $1;VOTE(%owner)FIND(512)
 	mad.wide.u32 %offset, %lane, 16, %offset;
 	setp.lt.u64 %inside$1, %offset, %length;
 	add.u64 %to$1, %to, %offset;
@@ -114,23 +120,26 @@ m4_define(`LOAD_STRIP', `BLANK($1)
 	@%inside$1 ld.global.v4.b32 WORDS_16(low$1), [%from];')
 m4_define(`STORE_STRIP', `
 	@%inside$1 st.global.v4.b32 [%to$1], WORDS_16(low$1);')
-m4_define(`PIECE_WHOLE', `EACH(4, `LOAD_STRIP')PAUSE()EACH(4, `STORE_STRIP')')
+m4_define(`PIECE_WHOLE', `EACH(4, `LOAD_STRIP')EACH(4, `STORE_STRIP')')
+
+LOAD_WORD(i) and STORE_WORD(i): the words of a lane lie STRIDE apart from %base, where the block has
+%room bytes left. Only the first can lie before the block, and then is not %valid.
+m4_define(`FITS', `
+	setp.ge.m4_ifelse($1, 0, and.)s32 %test, %room, m4_eval($1 * STRIDE + 16)m4_ifelse($1, 0, `, %valid');')
+m4_define(`LOAD_WORD', `FITS($1)
+	@%test ld.global.v4.b32 WORDS_16(low$1), [%base+m4_eval($1 * STRIDE)];')
+m4_define(`STORE_WORD', `FITS($1)
+	@%test st.global.v4.b32 [%base+m4_eval($1 * STRIDE)], WORDS_16(low$1);')
 
 PIECE_ANY: the block runs from %lo to %hi in the piece. A lane loads the aligned words of the source
 that lie wholly in the block, and takes the rest of what it stores from the next lane; the last lane
 takes it from the first, which loads a fifth word. That leaves under 32 bytes at each end of a block,
 which go one to a lane. library.m4 says why the ends are prefetched.
-m4_define(`FITS', `
-	setp.ge.m4_ifelse($1, 0, and.)s32 %test, $2, m4_eval($1 * 512 + 16)m4_ifelse($1, 0, `, %valid');')
-m4_define(`LOAD_WORD', `FITS($1, %room)
-	@%test ld.global.v4.b32 WORDS_16(low$1), [%base+m4_eval($1 * 512)];')
 m4_define(`BORROW', `
 	selp.b32 %high`'WHICH`'_$1, %low`'m4_incr(WHICH)_$1, %low`'WHICH`'_$1, %leads;
 	shfl.sync.idx.b32 %high`'WHICH`'_$1, %high`'WHICH`'_$1, %narrow, 31, -1;')
 m4_define(`SHIFT_WORD', `m4_define(`WHICH', $1)
 	.reg .b32 %high$1_<4>;EACH(4, `BORROW')SHIFT($1)')
-m4_define(`STORE_WORD', `FITS($1, %room)
-	@%test st.global.v4.b32 [%base+m4_eval($1 * 512)], WORDS_16(low$1);')
 m4_define(`LOAD_END', `
 	mov.u32 %$1, 0;
 	mad.wide.s32 %wide, %$1_at, 1, %from;
@@ -141,11 +150,10 @@ m4_define(`LOAD_END', `
 m4_define(`STORE_END', `
 	mad.wide.s32 %wide, %$1_at, 1, %to;
 	@%has_$1 st.global.u8 [%wide], %$1;')
-m4_define(`PIECE_ANY', `EACH(5, `BLANK')
-	.reg .b32 %skew, %lo, %hi, %at, %room, %head, %tail, %head_at, %tail_at;
-	.reg .b64 %base;
+m4_define(`PIECE_ANY', `m4_define(`STRIDE', 512)EACH(5, `BLANK')
+	.reg .b32 %skew, %lo, %hi, %at, %head, %tail, %head_at, %tail_at;
 	.reg .pred %skewed, %by8, %by4, %leads, %has_head, %has_tail;
-	mov.u64 %index, %piece;FIND(2048)
+	mov.u64 %index, %piece;VOTE(%owner)FIND(2048)
 	add.u64 %to, %to, %offset;
 	add.u64 %from, %from, %offset;
 	min.s64 %wide, %offset, 64;
@@ -162,7 +170,7 @@ m4_define(`PIECE_ANY', `EACH(5, `BLANK')
 	sub.s32 %at, %at, %skew;
 	setp.ge.s32 %valid, %at, %lo;
 	sub.s32 %room, %hi, %at;
-	mad.wide.s32 %base, %at, 1, %from;EACH(4, `LOAD_WORD')FITS(4, %room)
+	mad.wide.s32 %base, %at, 1, %from;EACH(4, `LOAD_WORD')FITS(4)
 	and.pred %test, %test, %leads;
 	and.pred %test, %test, %skewed;
 	@%test ld.global.v4.b32 WORDS_16(low4), [%base+2048];
@@ -180,7 +188,8 @@ m4_define(`PIECE_ANY', `EACH(5, `BLANK')
 SHIFTED:
 	mad.wide.u32 %base, %lane, 16, %to;EACH(4, `STORE_WORD')STORE_END(head)STORE_END(tail)')
 
-PIECES(device or host): the warp copies %piece, and every one that is a multiple of %warps further.
+PIECES(device or host, kind of a whole piece): the warp copies %piece, and every one that is a
+multiple of %warps further.
 m4_define(`LOOP', `
 $1_PIECE:
 	.pragma "nounroll";
@@ -191,7 +200,7 @@ $1_PIECE:
 	mad.wide.u32 %piece, %warps, 1, %piece;
 	bra.uni $1_PIECE;')
 m4_define(`PIECES', `m4_define(`REACH', $1)
-	@!%whole bra.uni ANY_PIECE;LOOP(WHOLE)LOOP(ANY)
+	@!%whole bra.uni ANY_PIECE;LOOP($2)LOOP(ANY)
 COPIED:')
 
 Lists on the device. The host cannot see the sizes, and a call may not allocate, so no kernel can plan
@@ -220,7 +229,7 @@ m4_define(`GROUP', `
 	shl.b64 %entry, %group, 5;
 	mad.wide.u32 %entry, %lane, 1, %entry;READ_ENTRY(own)$2
 	mad.lo.u32 %narrow, %slice, m4_eval($1 / 32), %warp;
-	cvt.u64.u32 %piece, %narrow;NUMBER()PIECES(device)')
+	cvt.u64.u32 %piece, %narrow;NUMBER()PIECES(device, WHOLE)')
 
 m4_define(`LIST_HEADS', `LIST_ENTRY($1, 128, 56)FIND_MARK
 	cvt.u32.u64 %lower, %slices;
