@@ -69,7 +69,7 @@ m4_define(`COPY_SLOT', `
 	sub.u64 %piece, %piece, %total;')
 
 %listed counts the entries before the table that is being filled.
-m4_define(`HOST_LIST', `LIST_ENTRY($1, HOST_THREADS, 64)
+m4_define(`HOST_LIST', `LIST_ENTRY($1, HOST_THREADS, 64, 128)
 	.shared .align 16 .b8 tables[m4_eval(3 * TABLE_BYTES)];
 	.reg .b32 %tables, %filling, %slot, %end;
 	.reg .b64 %listed, %next_to, %next_from, %next_length;

@@ -1,14 +1,17 @@
 m4_divert(-1)
 The kernels of libgpusol for lists. src/lib/list.c has the host's side.
 
-A warp copies a piece at a time: four strips of 512 bytes, with all of its loads in flight. Blocks
-are cut from the line of L2 in which their destination starts. Each lane holds one entry of a group
-of 32, with the number of its first strip or piece, and a vote finds the entry that a number belongs
-to. Where all addresses and sizes are multiples of 16, the group is %whole, and the strips of a piece
-may lie in different blocks. Otherwise a piece lies within one block.
+A warp copies a piece at a time: four strips of 512 bytes, with all of its loads in flight. Strips
+count from the destination rounded down to an alignment. On the device that is a pair of L2's lines,
+which go faster in one instruction than in two.
 
-LIST_ENTRY(name, threads, registers): "slices" counts the CTAs that share the same blocks.
-m4_define(`LIST_ENTRY', `
+Each lane holds one entry of a group of 32, with the number of its first strip or piece, and a vote
+finds the entry that a number belongs to. Where all addresses and sizes are multiples of 16, the
+group is %whole, and the strips of a piece may lie in different blocks. Otherwise a piece lies within
+one block.
+
+LIST_ENTRY(name, threads, registers, alignment): "slices" counts the CTAs that share the same blocks.
+m4_define(`LIST_ENTRY', `m4_define(`ALIGNMENT', $4)
 // gpusol: op=helper threads=$2
 .visible .entry $1(.param .u64 dsts, .param .u64 srcs, .param .u64 sizes, .param .u64 count,
 	.param .u64 slices, .param .u64 limit, .param .u64 call)
@@ -69,7 +72,7 @@ m4_define(`NUMBER', `
 	and.b64 %wide, %wide, 15;
 	setp.eq.or.u64 %whole, %wide, 0, %valid;
 	vote.sync.all.pred %whole, %whole, -1;
-	and.b64 %own_count, %own_to, 127;
+	and.b64 %own_count, %own_to, m4_decr(ALIGNMENT);
 	add.u64 %own_count, %own_count, %own_length;
 	sub.u64 %own_count, %own_count, 1;
 	selp.u32 %bits, 9, 11, %whole;
@@ -92,7 +95,7 @@ m4_define(`FIND', `
 	bfind.u32 %owner, %owner;SHUFFLE(%start, %own_start, %owner)
 	sub.u64 %index, %index, %start;m4_dnl
 SHUFFLE(%to, %own_to, %owner)SHUFFLE(%from, %own_from, %owner)SHUFFLE(%length, %own_length, %owner)
-	and.b64 %wide, %to, 127;
+	and.b64 %wide, %to, m4_decr(ALIGNMENT);
 	mul.lo.u64 %offset, %index, $1;
 	sub.u64 %offset, %offset, %wide;')
 
@@ -107,8 +110,6 @@ m4_define(`BLANK', `
 	mov.b64 {%low$1_0, %low$1_1}, %nothing;
 	mov.b64 {%low$1_2, %low$1_3}, %nothing;')
 
-PIECE_WHOLE: one instruction moves a strip. Its lines then reach the memory together, which is worth
-1.5 points.
 m4_define(`LOAD_STRIP', `BLANK($1)
 	.reg .b64 %to$1;
 	.reg .pred %inside$1;
@@ -123,7 +124,8 @@ m4_define(`STORE_STRIP', `
 m4_define(`PIECE_WHOLE', `EACH(4, `LOAD_STRIP')EACH(4, `STORE_STRIP')')
 
 LOAD_WORD(i) and STORE_WORD(i): the words of a lane lie STRIDE apart from %base, where the block has
-%room bytes left. Only the first can lie before the block, and then is not %valid.
+%room bytes left. With an alignment of at most STRIDE, only the first can lie before the block, and it
+is then not %valid.
 m4_define(`FITS', `
 	setp.ge.m4_ifelse($1, 0, and.)s32 %test, %room, m4_eval($1 * STRIDE + 16)m4_ifelse($1, 0, `, %valid');')
 m4_define(`LOAD_WORD', `FITS($1)
@@ -220,7 +222,7 @@ m4_define(`FIND_MARK', `
 	PARAMETER(limit)
 	PARAMETER(call)
 	mov.u64 %mark, marks;
-	and.b64 %wide, %call, 255;
+	and.b64 %wide, %call, m4_decr(ALIGNMENT);
 	mad.lo.u64 %mark, %wide, 16, %mark;
 	shl.b64 %call, %call, GROUP_BITS;')
 
@@ -231,7 +233,7 @@ m4_define(`GROUP', `
 	mad.lo.u32 %narrow, %slice, m4_eval($1 / 32), %warp;
 	cvt.u64.u32 %piece, %narrow;NUMBER()PIECES(device, WHOLE)')
 
-m4_define(`LIST_HEADS', `LIST_ENTRY($1, 128, 56)FIND_MARK
+m4_define(`LIST_HEADS', `LIST_ENTRY($1, 128, 56, 256)FIND_MARK
 	cvt.u32.u64 %lower, %slices;
 	div.u32 %upper, %block, %lower;
 	rem.u32 %slice, %block, %lower;
@@ -257,7 +259,7 @@ m4_define(`LOOK', `
 	@%valid ld.global.u64 %size$1, [%wide];')
 m4_define(`NOTE', `
 	setp.gt.or.u64 %found, %size$1, %limit, %found;')
-m4_define(`LIST_TAILS', `LIST_ENTRY($1, 128, 80)FIND_MARK
+m4_define(`LIST_TAILS', `LIST_ENTRY($1, 128, 80, 256)FIND_MARK
 	.shared .align 16 .b8 seen[16];
 	.reg .b64 %scan, %first, %end, %size<4>;
 	.reg .pred %found;

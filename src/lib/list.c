@@ -9,11 +9,9 @@
 #define SHORT_LIST_BLOCKS 1024
 #define SHORT_CTAS_PER_SM 32
 #define CTAS_PER_SM 64
-#define TAIL_CTAS_PER_SM 12
-/* This many CTAs for each SM are enough to fill the memory with one block. */
+/* This many CTAs for each SM fill the memory with one block. More drift apart, and lose. */
 #define FILLING_CTAS_PER_SM 4
 #define SLICE_BYTES 32768
-#define MOST_LOOKS (UINT64_C(1) << 28)
 /* The number of a call shares a word with that of a group. */
 #define LAST_CALL ((UINT64_C(1) << 37) - 1)
 /* One SM cannot fill a PCIe 5 link. */
@@ -67,9 +65,9 @@ int gpusol_copy_list(gpusol *g, void *const dst[], void *const src[], const size
 			   stream);
 	if (error || slices >= filling)
 		return error;
-	/* More CTAs copy faster, but each may have to look at every size. */
-	slices = values[4] = MAX(MIN(MOST_LOOKS / count, TAIL_CTAS_PER_SM * g->sms), filling);
-	return lib_launch(g, (struct geometry){ LIST_TAILS, LIST_THREADS }, slices, values, stream);
+	values[4] = filling;
+	return lib_launch(g, (struct geometry){ LIST_TAILS, LIST_THREADS }, filling, values,
+			  stream);
 }
 
 int gpusol_copy_host_list(gpusol *g, void *const dst[], void *const src[], const size_t bytes[],

@@ -281,13 +281,22 @@ static void aftermath(const char *shape, size_t pitch, size_t width, size_t heig
 	printf("  gpusol %5.1f us\n", median_seconds(reread) * 1e5);
 }
 
-// bf16 products by cuBLAS, for about 20 ms: two of a prefill, and one of a decoding step.
+// bf16 products by cuBLAS, of a prefill or of a decoding step. Most runs take about 20 ms. The long
+// one takes 110 ms, and comes to the power limit.
 static const struct product {
-	int rows, side, count;
-} products[] = { { 8192, 8192, 15 }, { 4096, 4096, 120 }, { 64, 8192, 500 } };
+	const char *name;
+	int rows, side, count, copies, spare_sms;
+} products[] = {
+	{ "8192 cubed", 8192, 8192, 15, 8 },
+	{ "4096 cubed", 4096, 4096, 120, 8 },
+	{ "the same, long", 4096, 4096, 600, 32 },
+	{ "4 SMs spare", 4096, 4096, 120, 8, 4 },
+	{ "64 x 8192 x 8192", 64, 8192, 500, 8 },
+};
 static cublasHandle_t blas;
 static cudaStream_t model;
 static char *matrices;
+static int sms;
 
 // Gives the time of the products, and that of a copy among them if there is one.
 static std::pair<float, float> run_products(product shape, const std::function<int()> &copy)
@@ -298,10 +307,11 @@ static std::pair<float, float> run_products(product shape, const std::function<i
 
 	for (auto &event : events)
 		cudaEventCreate(&event);
-	// The GPU must not come to its power limit.
+	cublasSetSmCountTarget(blas, copy && shape.spare_sms ? sms - shape.spare_sms : 0);
+	// Each run starts below the power limit.
 	std::this_thread::sleep_for(std::chrono::milliseconds(30));
 	cudaEventRecord(events[0], stream);
-	for (int i = 0; i < 8; i++) {
+	for (int i = 0; i < shape.copies; i++) {
 		all_right &= !copy || !copy();
 		if (i == 2)
 			cudaEventRecord(events[1], stream);
@@ -325,7 +335,7 @@ static void beside_products(const std::string &name, const std::function<int()> 
 		float alone = run_products(shape, nullptr).first;
 		auto [beside, seconds] = run_products(shape, copy);
 
-		printf("  %4.1f GB/s %4.2fx", HOST_ROOM / seconds / 1e9, beside / alone);
+		printf("   %4.1f GB/s %4.2fx", HOST_ROOM / seconds / 1e9, beside / alone);
 	}
 	printf("\n");
 }
@@ -345,7 +355,7 @@ static bool open_model()
 	fill<<<256 * MIB / 4096, 512, 0, model>>>((uint64_t *)matrices, 0);
 	make_bf16<<<256 * MIB / 4096, 512, 0, model>>>((uint64_t *)matrices);
 	for (product shape : products)
-		run_products(shape, nullptr);
+		run_products(shape, [] { return 0; });
 	return true;
 }
 
@@ -364,7 +374,10 @@ static void across_link(const char *title, char *&side, char *host)
 	{
 		const blocks all(std::vector<size_t>(HOST_ROOM / 4096, 4096));
 
-		puts("Beside products of 8192 and 4096 cubed, and of 64 x 8192 x 8192, and their time");
+		printf("%-34s", "Beside products, and their time");
+		for (product shape : products)
+			printf("%18s", shape.name);
+		printf("\n");
 		beside_products("gpusol_copy", [] { return gpusol_copy(g, dst, src, HOST_ROOM, stream); });
 		beside_products("gpusol_copy_host_list, 4096", [&] { return all.copy(gpusol_copy_host_list); });
 		beside_products("gpusol_copy_list, 4096", [&] { return all.copy(gpusol_copy_list); });
@@ -380,6 +393,7 @@ extern "C" int shapes_run(torch_copy *torch)
 
 	cudaDeviceGetAttribute(&khz, cudaDevAttrMemoryClockRate, 0);
 	cudaDeviceGetAttribute(&bits, cudaDevAttrGlobalMemoryBusWidth, 0);
+	cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, 0);
 	peak = 2e3 * khz * bits / 8;
 	if (cudaMalloc(&src, ROOM) || cudaMalloc(&dst, ROOM) || cudaMalloc(&expected, ROOM) ||
 	    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) || gpusol_open(&g) ||
