@@ -1,4 +1,5 @@
 /* The files that a command will write: their names, their formats, and what they may replace. */
+#include <locale.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -61,13 +62,24 @@ static void spare_input(const struct output *output, const char *input)
 				    output->path, strcmp(*file, "-") ? *file : "on standard input");
 }
 
+/* Some shells sort by the bytes, and others as the user's locale does. */
+static bool sorts_before(const char *a, const char *b)
+{
+	locale_t users = newlocale(LC_COLLATE_MASK, "", NULL);
+	bool before = strcmp(a, b) < 0 || (users && strcoll_l(a, b, users) < 0);
+
+	if (users)
+		freelocale(users);
+	return before;
+}
+
 /* Whether a wildcard could give both names, in this order. */
 static bool match_one_wildcard(const char *a, const char *b)
 {
 	const char *dots[] = { strrchr(basename(a), '.'), strrchr(basename(b), '.') };
 	size_t directory = (size_t)(basename(a) - a);
 
-	return strcmp(a, b) < 0 && !strncmp(a, b, directory) && basename(b) == b + directory &&
+	return sorts_before(a, b) && !strncmp(a, b, directory) && basename(b) == b + directory &&
 	       !strcmp(dots[0] ? dots[0] : "", dots[1] ? dots[1] : "");
 }
 

@@ -190,7 +190,25 @@ START_TEST(a_wildcard_after_the_option_replaces_nothing)
 }
 END_TEST
 
+/* In en_US, n10.txt comes before n1.txt. This locale does that too, and needs no package. */
+#define MAKE_LOCALE                                                                                \
+	"printf '%%s\\n' '<escape_char> /' CHARMAP '<U0000>..<U007F> /x00' 'END CHARMAP' >map; "   \
+	"printf '%%s\\n' LC_COLLATE 'order_start forward' '<U0030>' '<U002E>' UNDEFINED "          \
+	"order_end 'END LC_COLLATE' | localedef -c -f ./map ./digits; "
+
+START_TEST(a_wildcard_in_the_order_of_a_locale_replaces_nothing)
+{
+	shell(SMALL_GPU, FILES MAKE_LOCALE "cp log n1.txt; cp log n10.txt");
+	assert_contains(shell("", "LOCPATH=$PWD LC_ALL= LC_COLLATE=digits "
+				  "bash -c 'gpusol explain -o n1*.txt'")
+				.err,
+			"n10.txt would replace what looks like an input");
+	assert_status(shell("", "cmp log n10.txt"), 0);
+}
+END_TEST
+
 const struct test tests[] = {
+	TEST(a_wildcard_in_the_order_of_a_locale_replaces_nothing),
 	TEST(a_wildcard_after_the_option_replaces_nothing),
 	TEST_EACH(no_output_replaces_an_input, readers),
 	TEST(the_topology_of_the_environment_is_an_input),
