@@ -20,7 +20,7 @@ static const struct option_row options[] = {
 	{ OPTION("--kind", "LIST", read_kind), SETTING(compute_settings, kinds), .each = true,
 	  .help = "Any of fp64, fp32, fp16, bf16 and fp8 (default: those that the card has)" },
 	{ OPTION("--duration", "SECONDS", read_duration), SETTING(compute_settings, seconds),
-	  .help = "Run each kind for this long (default: 0.6)" },
+	  .help = "Run each kind for this long (default: 1.5)" },
 	{ OPTION("--no-wgmma", NULL, read_on), SETTING(compute_settings, without_wgmma),
 	  .help = "Use mma.sync on Hopper too" },
 	{ 0 },

@@ -62,11 +62,22 @@ run_examples() {
 	[ $count -gt 0 ] || complain "$1 has no example"
 }
 
+# require_defaults COMMAND: a number that --help gives as a default is one in the manual too.
+require_defaults() {
+	local number
+
+	while read -r number; do
+		grep -ih default "$man"/*.1 | grep -qwFe "$number" ||
+			complain "the manual lacks $1's default of $number"
+	done < <("${build:?}/gpusol" "$1" --help | tr -s '\n ' ' ' | grep -oP 'default: \K[0-9.]+')
+}
+
 check_command() {
 	local page=gpusol-$1.1
 
 	[ -f "$man/$page" ] || { complain "there is no $page" && return; }
 	require "$page" option < <(long_options "$1" | grep -vxE -e '--(help|usage|version)')
+	require_defaults "$1"
 
 	# Two GPUs, so that there are peers. A command that needs arguments has only its examples.
 	FAKE=gpus=2 gpusol "$1" >/dev/null 2>errors </dev/null || [ $? = 2 ] ||
