@@ -1,4 +1,6 @@
 /* Opens the driver, loads and launches the kernels, and names errors. */
+#include "lib/handle.h"
+
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
@@ -7,7 +9,6 @@
 #include <sys/param.h>
 
 #include "gpu/embedded.h"
-#include "lib/handle.h"
 
 #define DRIVER "libcuda.so.1"
 #define RESULT_LIMIT 1000 /* above every CUresult */
