@@ -14,7 +14,8 @@
 #define RESULT_LIMIT 1000 /* above every CUresult */
 
 static const char *const kernel_names[KERNEL_COUNT] = {
-	"lib_flat", "lib_rows", "lib_rows_whole", "lib_list", "lib_list_tails", "lib_host_list",
+	"lib_flat",       "lib_rows",      "lib_rows_whole", "lib_list",
+	"lib_list_tails", "lib_host_list", "lib_paced",
 };
 
 /*
@@ -22,9 +23,11 @@ static const char *const kernel_names[KERNEL_COUNT] = {
  * Narrow rows with gaps leave lines of L2 half written, and do better with less in flight.
  */
 static const struct tuning tunings[] = {
-	{ 9, 5120, true, .flat = 1024, .whole_rows = 512, .narrow_rows = 1024 },
-	{ 9, 6016, true, .flat = 256, .whole_rows = 128, .narrow_rows = 1024 },
-	{ 0, 0, false, .flat = 128, .whole_rows = 128, .narrow_rows = 128 },
+	{ 9, 5120, true, 2619000, .flat = 1024, .whole_rows = 1024, .narrow_rows = 1024,
+	  .other_rows = 512 },
+	{ 9, 6016, true, 0, .flat = 256, .whole_rows = 128, .narrow_rows = 1024,
+	  .other_rows = 128 },
+	{ 0, 0, false, 0, .flat = 128, .whole_rows = 128, .narrow_rows = 128, .other_rows = 128 },
 };
 
 /* clang-format off */
@@ -69,7 +72,9 @@ static int load_kernels(gpusol *g)
 		CUresult result =
 			g->cu.cuModuleGetFunction(&g->kernels[i], g->module, kernel_names[i]);
 
-		if (result != CUDA_SUCCESS)
+		if (result != CUDA_SUCCESS && i == PACED)
+			g->paced_peak = 0;
+		else if (result != CUDA_SUCCESS)
 			return -result;
 	}
 	/* Loads in flight need room in L1, and a matrix product leaves an SM with little. */
@@ -97,11 +102,14 @@ static int prepare(gpusol *g)
 	int sms = attribute(g, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
 	int major = attribute(g, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
 	int bus_bits = attribute(g, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
+	int khz = attribute(g, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
 
 	g->sms = (uint64_t)MAX(sms, 1);
 	g->tuning = tunings;
 	while (g->tuning->major && (g->tuning->major != major || g->tuning->bus_bits != bus_bits))
 		g->tuning++;
+	if (khz == g->tuning->paced_khz)
+		g->paced_peak = 2e-6 * khz * bus_bits / CHAR_BIT;
 	return load_kernels(g);
 }
 

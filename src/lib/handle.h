@@ -17,6 +17,7 @@ enum copy_kernel {
 	LIST,
 	LIST_TAILS,
 	HOST_LIST,
+	PACED, /* only in the module for sm_90 */
 	KERNEL_COUNT,
 };
 
@@ -26,9 +27,10 @@ struct geometry {
 };
 
 struct tuning {
-	int major, bus_bits;                    /* 0 for any */
-	bool pins;                              /* its large copies gain from lines pinned in L2 */
-	unsigned flat, whole_rows, narrow_rows; /* the threads of a CTA */
+	int major, bus_bits; /* 0 for any */
+	bool pins;           /* its large copies gain from lines pinned in L2 */
+	int paced_khz;       /* with this memory clock, they gain from kernels/paced.m4 too */
+	unsigned flat, whole_rows, narrow_rows, other_rows; /* the threads of a CTA */
 };
 
 struct gpusol {
@@ -39,6 +41,7 @@ struct gpusol {
 	CUfunction kernels[KERNEL_COUNT];
 	const struct tuning *tuning;
 	uint64_t sms;
+	double paced_peak; /* of the memory in bytes a nanosecond, or 0 if copies are not paced */
 	atomic_uint_fast64_t calls;
 };
 

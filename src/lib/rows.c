@@ -10,7 +10,6 @@
 /* A long row is cut so that the stores of a warp fill whole lines. */
 #define LONG_ROW_BYTES 16384
 #define LINE_BYTES 512
-#define ROWS_THREADS 128
 
 /* Between these sizes, the driver's aligned copy on the GPU is up to 10% faster than ours. */
 #define DRIVER_FROM_BYTES (UINT64_C(1) << 20)
@@ -19,10 +18,21 @@
 #define UNPINNED_BYTES (UINT64_C(16) << 20)
 /* A program that has set more of L2 aside than the default wants it for itself. */
 #define MOST_SET_ASIDE_BYTES (UINT64_C(12) << 20)
+/* Pacing needs several rounds to pay, and loses 10 to 20 points if chunks start within a line. */
+#define PACED_FROM_BYTES (UINT64_C(256) << 20)
+#define PACED_ALIGNMENT 256
+#define CHUNK_BYTES 16384
+#define CHUNKS_PER_SM 13 /* that its shared memory holds */
 
 static bool is_local(struct extent dst, struct extent src)
 {
 	return dst.home == HOME_LOCAL && src.home == HOME_LOCAL;
+}
+
+static bool is_flat_and_aligned(struct extent dst, struct extent src, size_t width, size_t height)
+{
+	return is_local(dst, src) && height == 1 &&
+	       (dst.start | src.start | width) % WORD_BYTES == 0;
 }
 
 /*
@@ -39,9 +49,8 @@ static bool suits_driver(const gpusol *g, struct extent dst, struct extent src, 
 	if (src.home == HOME_PINNED)
 		return dst.home == HOME_LOCAL && (height == 1 || width >= SECTOR_BYTES);
 	/* As a node of a graph, the driver's copy on the GPU is slow. */
-	return is_local(dst, src) && height == 1 && width >= DRIVER_FROM_BYTES &&
-	       width <= DRIVER_TO_BYTES && (dst.start | src.start | width) % WORD_BYTES == 0 &&
-	       !lib_is_capturing(g, stream);
+	return is_flat_and_aligned(dst, src, width, height) && width >= DRIVER_FROM_BYTES &&
+	       width <= DRIVER_TO_BYTES && !lib_is_capturing(g, stream);
 }
 
 static int by_driver(const gpusol *g, struct extent dst, struct extent src, size_t width,
@@ -69,16 +78,16 @@ static struct geometry choose_kernel(const struct tuning *tuning, struct extent 
 		return (struct geometry){ FLAT, tuning->flat };
 	if ((src.start | src.pitch) % WORD_BYTES ||
 	    (dst.start | dst.pitch | width) % (gaps ? SECTOR_BYTES : WORD_BYTES))
-		return (struct geometry){ ROWS, ROWS_THREADS };
+		return (struct geometry){ ROWS, tuning->other_rows };
 	return (struct geometry){ ROWS_WHOLE, gaps && width <= NARROW_ROW_BYTES
 						      ? tuning->narrow_rows
 						      : tuning->whole_rows };
 }
 
 /* The CTAs that load with a cache policy: none, or more than half. */
-static uint64_t count_pinning(const gpusol *g, struct geometry shape, uint64_t ctas)
+static uint64_t count_pinning(const gpusol *g, uint64_t cta_bytes, uint64_t ctas)
 {
-	uint64_t unpinning = UNPINNED_BYTES / WORD_BYTES / shape.threads;
+	uint64_t unpinning = UNPINNED_BYTES / cta_bytes;
 	size_t set_aside = 0;
 
 	if (!g->tuning->pins || ctas < 8 * unpinning ||
@@ -97,12 +106,28 @@ static int by_kernel(const gpusol *g, struct extent dst, struct extent src, size
 	uint64_t row_words = howmany(lead + width, WORD_BYTES);
 	uint64_t words = row_words * height;
 	uint64_t ctas = howmany(words, shape.threads);
-	uint64_t pinning = is_local(dst, src) ? count_pinning(g, shape, ctas) : 0;
+	uint64_t pinning = is_local(dst, src)
+				   ? count_pinning(g, (uint64_t)shape.threads * WORD_BYTES, ctas)
+				   : 0;
 	uint64_t values[] = { dst.start, src.start, src.end,   width,
 			      -unit,     words,     row_words, UINT64_MAX / row_words,
 			      dst.pitch, src.pitch, pinning };
 
 	return lib_launch(g, shape, ctas, values, stream);
+}
+
+static int by_paced_kernel(const gpusol *g, struct extent dst, struct extent src, size_t bytes,
+			   void *stream)
+{
+	uint64_t ctas = howmany(bytes, CHUNK_BYTES);
+	uint64_t resident = CHUNKS_PER_SM * g->sms;
+	uint64_t round_ns = (uint64_t)((double)(2 * resident * CHUNK_BYTES) / g->paced_peak);
+	uint64_t pinning = count_pinning(g, CHUNK_BYTES, ctas);
+	uint64_t values[MOST_PARAMETERS] = { dst.start, src.start, bytes,
+					     round_ns,  resident,  pinning };
+
+	return pinning ? lib_launch(g, (struct geometry){ PACED, 1 }, ctas, values, stream)
+		       : by_kernel(g, dst, src, bytes, 1, stream);
 }
 
 int gpusol_copy_2d(gpusol *g, void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
@@ -129,6 +154,10 @@ int gpusol_copy_2d(gpusol *g, void *dst, size_t dst_pitch, const void *src, size
 	    extent_check(g, &from, width, stream) ||
 	    suits_driver(g, to, from, width, height, stream))
 		return by_driver(g, to, from, width, height, stream);
+	if (g->paced_peak > 0 && width >= PACED_FROM_BYTES &&
+	    (to.start | from.start) % PACED_ALIGNMENT == 0 &&
+	    is_flat_and_aligned(to, from, width, height))
+		return by_paced_kernel(g, to, from, width, stream);
 	return by_kernel(g, to, from, width, height, stream);
 }
 

@@ -7,11 +7,12 @@
 
 #define KERNEL_EFFICIENCY 0.895
 #define H200_SET_ASIDE_BYTES 11796480
+#define CHUNK_BYTES 16384
 #define ROWS_EFFICIENCY 0.88
 #define DRIVER_ROWS_EFFICIENCY 0.7
 
 fake_helper fake_lib_flat, fake_lib_rows, fake_lib_rows_whole, fake_lib_list, fake_lib_list_tails,
-	fake_lib_host_list;
+	fake_lib_host_list, fake_lib_paced;
 
 CUresult cuCtxGetDevice(CUdevice *device)
 {
@@ -73,10 +74,8 @@ static bool covers_its_words(const struct fake_launch *launch)
 }
 
 /* The CTAs that unpin reach back by their own number. Pinning can be traced as "lib_pins". */
-static CUresult check_pins(const struct fake_launch *launch)
+static CUresult check_pins(const struct fake_launch *launch, uint64_t pinning)
 {
-	uint64_t pinning = fake_parameter(launch, 10);
-
 	if (pinning && (pinning >= launch->blocks || 2 * pinning < launch->blocks))
 		return fake_ruin(CUDA_ERROR_ILLEGAL_ADDRESS);
 	return pinning ? fake_enter("lib_pins") : CUDA_SUCCESS;
@@ -84,11 +83,24 @@ static CUresult check_pins(const struct fake_launch *launch)
 
 CUresult fake_lib_flat(const struct fake_launch *launch)
 {
-	RETURN_IF(check_pins(launch));
+	RETURN_IF(check_pins(launch, fake_parameter(launch, 10)));
 	return covers_its_words(launch)
 		       ? copy_span(launch, fake_parameter(launch, 0), fake_parameter(launch, 1),
 				   fake_parameter(launch, 3))
 		       : CUDA_SUCCESS;
+}
+
+CUresult fake_lib_paced(const struct fake_launch *launch)
+{
+	uint64_t dst = fake_parameter(launch, 0), src = fake_parameter(launch, 1);
+	uint64_t bytes = fake_parameter(launch, 2), pinning = fake_parameter(launch, 5);
+
+	if ((dst | src | bytes) % 16)
+		return fake_ruin(CUDA_ERROR_MISALIGNED_ADDRESS);
+	if (!pinning || launch->blocks != (bytes + CHUNK_BYTES - 1) / CHUNK_BYTES)
+		return fake_ruin(CUDA_ERROR_ILLEGAL_ADDRESS);
+	RETURN_IF(check_pins(launch, pinning));
+	return copy_span(launch, dst, src, bytes);
 }
 
 CUresult fake_lib_rows(const struct fake_launch *launch)
@@ -100,7 +112,7 @@ CUresult fake_lib_rows(const struct fake_launch *launch)
 			       .dstPitch = fake_parameter(launch, 8),
 			       .srcPitch = fake_parameter(launch, 9) };
 
-	RETURN_IF(check_pins(launch));
+	RETURN_IF(check_pins(launch, fake_parameter(launch, 10)));
 	for (size_t row = 0; row < copy.Height; row++)
 		if (!fake_kernel_reaches(copy.dstDevice + row * copy.dstPitch, copy.WidthInBytes) ||
 		    !fake_kernel_reaches(copy.srcDevice + row * copy.srcPitch, copy.WidthInBytes))

@@ -306,12 +306,15 @@ END_TEST
 /* One for each kernel that pins lines, and large enough to do so. */
 static const struct {
 	size_t width, pitch, skew;
-} pinning[] = { { 160 * MIB + 5, 160 * MIB + 5, 3 }, { 1001, 1027, 3 }, { 64, 128, 0 } };
+} pinning[] = { { 160 * MIB + 5, 160 * MIB + 5, 3 },
+		{ 1001, 1027, 3 },
+		{ 64, 128, 0 },
+		{ 300 * MIB + 48, 300 * MIB + 48, 256 } };
 
 START_TEST(a_copy_that_pins_lines_arrives_from_a_graph)
 {
 	const size_t width = pinning[_i].width, pitch = pinning[_i].pitch, skew = pinning[_i].skew;
-	const size_t height = 170 * MIB / width, bytes = (height - 1) * pitch + width;
+	const size_t height = 1 + 160 * MIB / (width + 1), bytes = (height - 1) * pitch + width;
 	autofree char *source = xcalloc(skew + bytes, 1);
 	autofree char *expected = xcalloc(bytes + GUARD, 1);
 	autofree char *found = xcalloc(bytes + GUARD, 1);
@@ -381,6 +384,7 @@ END_TEST
 
 static const char *const large[] = {
 	"copy -s 5368709123 --src-offset 3 --dst-offset 9",
+	"copy -s 5G",
 	"copy -s 5G --row 1001 --pitch 1027",
 	"copy -s 5G --row 64",
 	"sweep -s 4294967301 --batch 2",

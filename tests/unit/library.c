@@ -229,6 +229,7 @@ START_TEST(a_copy_on_the_gpu_costs_one_query_for_each_side)
 END_TEST
 
 #define PINS "0 lib_flat\n0 lib_pins\n"
+#define H100 "bus_bits=5120;clock_khz=2619000;"
 
 static const struct {
 	const char *settings, *expected;
@@ -249,6 +250,12 @@ static const struct {
 	{ "", "0 lib_rows\n", .width = 48, .height = 9 },
 	{ "", PINS, .width = 128 * MIB, .height = 1 },
 	{ "set_aside=3e7", "0 lib_flat\n", .width = 128 * MIB, .height = 1 },
+	{ H100, "0 lib_paced\n0 lib_pins\n", .width = 256 * MIB + 16, .height = 1 },
+	{ H100, PINS, .width = 256 * MIB, .height = 1, .offset = 128 },
+	{ H100 "set_aside=3e7", "0 lib_flat\n", .width = 256 * MIB, .height = 1 },
+	/* This driver is too old for the newer module. */
+	{ H100 "cuda=11080", PINS, .width = 256 * MIB, .height = 1 },
+	{ "bus_bits=5120;clock_khz=1593000", PINS, .width = 256 * MIB, .height = 1 },
 };
 
 static char *allocate(bool on_host, size_t bytes)
@@ -263,7 +270,7 @@ static char *allocate(bool on_host, size_t bytes)
 START_TEST(a_copy_goes_the_way_that_suits_its_memory_and_shape)
 {
 	autofree char *settings =
-		xasprintf("memory=1e9;trace=@(lib_*|cuMemcpy*);%s", routes[_i].settings);
+		xasprintf("memory=2e9;trace=@(lib_*|cuMemcpy*);%s", routes[_i].settings);
 	gpusol *g = open_on_fake(settings);
 	size_t width = routes[_i].width, height = routes[_i].height;
 	char *to = allocate(routes[_i].to_host, 2 * width * height);
