@@ -124,8 +124,8 @@ m4_define(`STORE_STRIP', `
 m4_define(`PIECE_WHOLE', `EACH(4, `LOAD_STRIP')EACH(4, `STORE_STRIP')')
 
 LOAD_WORD(i) and STORE_WORD(i): the words of a lane lie STRIDE apart from %base, where the block has
-%room bytes left. With an alignment of at most STRIDE, only the first can lie before the block, and it
-is then not %valid.
+%room bytes left. With an alignment of at most STRIDE, only the first can lie before the block, and
+it is then not %valid.
 m4_define(`FITS', `
 	setp.ge.m4_ifelse($1, 0, and.)s32 %test, %room, m4_eval($1 * STRIDE + 16)m4_ifelse($1, 0, `, %valid');')
 m4_define(`LOAD_WORD', `FITS($1)
