@@ -65,11 +65,11 @@ static void spare_input(const struct output *output, const char *input)
 /* Some shells sort by the bytes, and others as the user's locale does. */
 static bool sorts_before(const char *a, const char *b)
 {
-	locale_t users = newlocale(LC_COLLATE_MASK, "", NULL);
-	bool before = strcmp(a, b) < 0 || (users && strcoll_l(a, b, users) < 0);
+	setlocale(LC_COLLATE, "");
 
-	if (users)
-		freelocale(users);
+	bool before = strcmp(a, b) < 0 || strcoll(a, b) < 0;
+
+	setlocale(LC_COLLATE, "C");
 	return before;
 }
 
