@@ -213,7 +213,8 @@ that leaves anything, the second kernel has every CTA look through all the sizes
 rest. It learns from "marks" the first and the last group to look at. Each of the two words has the
 number of the call above the group, and only ever rises. So calls that meet in one mark, and replays
 of a graph, may make each other look further than they need, but never miss.
-m4_define(`MARKS', `.global .align 16 .u64 marks[512];')
+m4_define(`MARK_COUNT', 256)
+m4_define(`MARKS', `.global .align 16 .u64 marks[m4_eval(2 * MARK_COUNT)];')
 m4_define(`GROUP_BITS', 27)
 m4_define(`LAST_GROUP', m4_eval((1 << GROUP_BITS) - 1))
 m4_define(`FIND_MARK', `
@@ -222,7 +223,7 @@ m4_define(`FIND_MARK', `
 	PARAMETER(limit)
 	PARAMETER(call)
 	mov.u64 %mark, marks;
-	and.b64 %wide, %call, m4_decr(ALIGNMENT);
+	and.b64 %wide, %call, m4_decr(MARK_COUNT);
 	mad.lo.u64 %mark, %wide, 16, %mark;
 	shl.b64 %call, %call, GROUP_BITS;')
 
